@@ -3,6 +3,7 @@
 from functools import cache
 
 import ipywidgets as widgets
+import numpy as np
 from IPython.display import display
 from numpy.typing import ArrayLike
 
@@ -65,15 +66,16 @@ def your_verdict(pair: Comparison | None = None, data: ArrayLike | None = None) 
         pair = Comparison(h0, h1)
     if not isinstance(pair, Comparison) or data is None:
         raise TypeError("Give both pair, a Comparison, and data, one histogram; or give neither.")
+    findings = pair._findings(data)  # no slider changes these
     figure, ax = panels()
-    band = draw_delta_chi2(ax, pair, pair.verdict(data))
+    band = draw_delta_chi2(ax, pair, findings.verdict(2, np.full(2, 0.5)))
     left, right = ax.get_xlim()
     ax.set_xlim(min(left, -20), max(right, 20))  # as far as the sliders can take the zone
     band.set(linewidth=1, edgecolor=band.get_facecolor())  # so that a zone of no width still shows
     legend_above(ax)
 
     def update(zone: float, prior: float) -> Readout:
-        verdict = pair.verdict(data, undecided=zone, priors=[1 - prior, prior])
+        verdict = findings.verdict(zone, np.array([1 - prior, prior]))
         low, high = verdict.zone
         band.set(x=low, width=high - low)
         return {

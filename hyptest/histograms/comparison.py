@@ -24,7 +24,7 @@ from .poisson import PoissonCounts
 from .sensitivity import Sensitivity, expect, least_exposure
 from .significance import plain
 from .toys import Toys
-from .verdict import Verdict, judge
+from .verdict import ALPHA, Findings, Verdict
 
 
 def as_predictions(h0: ArrayLike, h1: ArrayLike) -> Floats:
@@ -205,7 +205,7 @@ class Comparison(Result):
         data: ArrayLike,
         undecided: float = 2.0,
         priors: ArrayLike | None = None,
-        alpha: float = 0.001,
+        alpha: float = ALPHA,
     ) -> Verdict:
         """Decide between the hypotheses, and check that the winner describes the data.
 
@@ -226,10 +226,12 @@ class Comparison(Result):
         >>> [pair.verdict(data).decision for data in ([12, 13], [11.5, 12], [30, 5])]
         ['H1', 'undecided', 'neither']
         """
-        histogram = self._as_histogram(data)
         undecided = as_number("undecided", as_floats("undecided", undecided), low=0)
         alpha = as_number("alpha", alpha, low=0, high=1)
-        return judge(self._model, histogram, undecided, as_priors(priors), alpha)
+        return self._findings(data).verdict(undecided, as_priors(priors), alpha)
+
+    def _findings(self, data: ArrayLike) -> Findings:
+        return Findings(self._model, self._as_histogram(data))
 
     def scaled(self, exposure: float) -> "Comparison":
         """The same comparison with `exposure` times as much data.

@@ -15,6 +15,9 @@ from .significance import tails_to_sigma
 Model = GaussianErrors | PoissonCounts
 Pair = tuple[float, float]
 
+#: By default, a hypothesis fails a check whose p-value is below this.
+ALPHA = 0.001
+
 
 @dataclass(frozen=True, repr=False)
 class Verdict(Result):
@@ -143,43 +146,50 @@ def zone_rates(model: Model, zone: Pair) -> tuple[Pair, Pair]:
     )
 
 
-def judge(model: Model, data: Floats, undecided: float, priors: Floats, alpha: float) -> Verdict:
-    """The verdict on one histogram, from arguments that have been checked."""
-    chi2, delta = model.chi2(data), float(model.delta_chi2(data))
-    # Data that both hypotheses forbid lie beyond the reach of each.
-    beyond_0, beyond_1 = (np.inf, -np.inf) if np.isnan(delta) else (delta, delta)
-    log_p0, log_rest0 = model.log_tails(np.full(2, beyond_0), 0, np.array([1, -1]))
-    log_p1, log_rest1 = model.log_tails(np.array(beyond_1), 1, -1)
-    log_p, log_rest = np.array([log_p0[0], log_p1]), np.array([log_rest0[0], log_rest1])
-    with np.errstate(divide="ignore", invalid="ignore"):  # a prior of 0, or a forbidden event
-        threshold = 2 * (np.log(priors[0]) - np.log(priors[1]))
-        log_odds = (delta - threshold) / 2
-        cls = np.nan if np.isnan(delta) else np.exp(np.minimum(log_p1 - log_p0[1], 0))
+class Findings:
+    """What one histogram shows, whatever the priors and the zone: the slow part of a verdict."""
 
-    p_values, totals = np.exp(log_p), model.total_p_values(data)
-    fits = [model.fit_p_value(chi2[truth], truth) for truth in (0, 1)]
-    failures = []
-    for truth in (0, 1):
-        checks = {"Δχ²": p_values[truth], "its own χ²": fits[truth]}
-        if totals is not None:
-            checks["the total count"] = totals[truth]
-        failures.append(failure(truth, chi2[truth], checks, alpha))
+    def __init__(self, model: Model, data: Floats) -> None:
+        self.model = model
+        self.chi2, self.delta = model.chi2(data), float(model.delta_chi2(data))
+        # Data that both hypotheses forbid lie beyond the reach of each.
+        forbidden = np.isnan(self.delta)
+        beyond_0, beyond_1 = (np.inf, -np.inf) if forbidden else (self.delta, self.delta)
+        log_p0, log_rest0 = model.log_tails(np.full(2, beyond_0), 0, np.array([1, -1]))
+        log_p1, log_rest1 = model.log_tails(np.array(beyond_1), 1, -1)
+        log_p, log_rest = np.array([log_p0[0], log_p1]), np.array([log_rest0[0], log_rest1])
+        with np.errstate(invalid="ignore"):  # a forbidden event
+            self.cls = np.nan if forbidden else np.exp(np.minimum(log_p1 - log_p0[1], 0))
+        self.p_values, self.significances = np.exp(log_p), tails_to_sigma(log_p, log_rest)
+        self.totals = model.total_p_values(data)
+        self.fits = [model.fit_p_value(self.chi2[truth], truth) for truth in (0, 1)]
 
-    zone = as_pair([threshold - undecided, threshold + undecided])
-    decision, reason = decide(delta, zone, float(model.tolerance(delta)), failures)
-    p_wrong, p_undecided = zone_rates(model, zone)
-    return Verdict(
-        decision=decision,
-        reason=reason,
-        delta_chi2=delta,
-        cls=float(cls),
-        chi2=as_pair(chi2),
-        p_values=as_pair(p_values),
-        significances=as_pair(tails_to_sigma(log_p, log_rest)),
-        fit_p_values=as_pair(fits),
-        total_p_values=None if totals is None else as_pair(totals),
-        posterior=as_pair(expit([-log_odds, log_odds])),
-        zone=zone,
-        p_wrong=p_wrong,
-        p_undecided=p_undecided,
-    )
+    def _checks(self, truth: int) -> dict[str, float]:
+        checks = {"Δχ²": self.p_values[truth], "its own χ²": self.fits[truth]}
+        return checks if self.totals is None else checks | {"the total count": self.totals[truth]}
+
+    def verdict(self, undecided: float, priors: Floats, alpha: float = ALPHA) -> Verdict:
+        """The verdict, from arguments that have been checked."""
+        with np.errstate(divide="ignore", invalid="ignore"):  # a prior of 0, or a forbidden event
+            threshold = 2 * (np.log(priors[0]) - np.log(priors[1]))
+            log_odds = (self.delta - threshold) / 2
+        failures = [failure(k, self.chi2[k], self._checks(k), alpha) for k in (0, 1)]
+        zone = as_pair([threshold - undecided, threshold + undecided])
+        tie = float(self.model.tolerance(self.delta))
+        decision, reason = decide(self.delta, zone, tie, failures)
+        p_wrong, p_undecided = zone_rates(self.model, zone)
+        return Verdict(
+            decision=decision,
+            reason=reason,
+            delta_chi2=self.delta,
+            cls=float(self.cls),
+            chi2=as_pair(self.chi2),
+            p_values=as_pair(self.p_values),
+            significances=as_pair(self.significances),
+            fit_p_values=as_pair(self.fits),
+            total_p_values=None if self.totals is None else as_pair(self.totals),
+            posterior=as_pair(expit([-log_odds, log_odds])),
+            zone=zone,
+            p_wrong=p_wrong,
+            p_undecided=p_undecided,
+        )
