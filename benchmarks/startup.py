@@ -21,8 +21,8 @@ def python(cache: str, *words: str) -> list[str]:
     return [sys.executable, "-E", "-X", f"pycache_prefix={cache}", *words]
 
 
-def import_time(cache: str, modules: str) -> float:
-    run = partial(subprocess.run, python(cache, "-c", f"import {modules}"), check=True)
+def import_time(cache: str, statement: str) -> float:
+    run = partial(subprocess.run, python(cache, "-c", statement), check=True)
     run()
     return timed(run, budget=1)[0]
 
@@ -50,11 +50,14 @@ def server_time(cache: str, *command: str) -> float:
 def measure() -> Iterator[Row]:
     with TemporaryDirectory() as cache:
         for ours, theirs in [
-            ("hyptest", "scipy.stats"),
-            ("hyptest.demos, hyptest.exercises", "scipy.stats, matplotlib.pyplot, ipywidgets"),
+            ("from hyptest import Problem", "import scipy.stats"),
+            (
+                "import hyptest.demos, hyptest.exercises",
+                "import scipy.stats, matplotlib.pyplot, ipywidgets",
+            ),
         ]:
             times = import_time(cache, ours), import_time(cache, theirs)
-            yield versus(f"`import {ours}`", times[0], f"`import {theirs}`", times[1])
+            yield versus(f"`{ours}`", times[0], f"`{theirs}`", times[1])
         start, lab = (
             median(server_time(cache, *command) for _ in range(3))
             for command in (["hyptest", "start"], ["jupyterlab"])

@@ -7,7 +7,7 @@ The whole clone is the source, so that a relative link means the same here as in
 
 import re
 from importlib import import_module, metadata
-from inspect import ismodule
+from inspect import getmembers, ismodule
 from pathlib import Path
 
 import nbformat
@@ -116,7 +116,7 @@ class PublicNames(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         package = import_module(self.arguments[0])
         table, entries = "", ""
-        for name, value in vars(package).items():
+        for name, value in getmembers(package):
             if name.startswith("_") or ismodule(value):
                 continue
             if callable(value):

@@ -3,7 +3,22 @@
 One convention holds throughout: Δχ² = χ²(H0) − χ²(H1) = 2 ln Λ, and large values favour H1.
 """
 
-from .decision import *  # noqa: F403
-from .histograms import *  # noqa: F403
-from .results import Table as Table
-from .tables import read_columns as read_columns
+import importlib.util
+import typing
+
+if typing.TYPE_CHECKING:
+    from ._public import *  # noqa: F403
+else:
+    # The maths loads on first use, so that the command and Jupyter's server never wait for SciPy.
+
+    def __dir__() -> list[str]:
+        return [name for name in vars(__getattr__("_public")) if not name.startswith("_")]
+
+    def __getattr__(name: str) -> typing.Any:
+        if name.isidentifier() and importlib.util.find_spec(f".{name}", __name__):
+            return importlib.import_module(f".{name}", __name__)
+        if name == "__all__":
+            return __dir__()
+        if name.startswith("_") or name not in __dir__():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, getattr(__getattr__("_public"), name))

@@ -45,3 +45,10 @@ def test_importing_hyptest_loads_no_plotting_or_widgets():
     program = "import sys; from hyptest import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert {"matplotlib", "ipywidgets", "IPython", "openpyxl"}.isdisjoint(loaded)
+
+
+def test_names_that_load_on_first_use_behave_like_any_others():
+    assert {"Problem", "Comparison", "read_columns", "Table"} <= set(dir(hyptest))
+    assert hyptest.Problem is hyptest.decision.Problem
+    with pytest.raises(AttributeError, match="'hyptest' has no attribute 'Problme'"):
+        _ = hyptest.Problme

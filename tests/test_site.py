@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from importlib import import_module
-from inspect import ismodule
+from inspect import getmembers, ismodule
 from pathlib import Path
 
 import pytest
@@ -48,7 +48,7 @@ def test_lessons_keep_their_pictures_and_folds_and_lose_their_dead_widgets(site)
 def test_reference_has_every_public_name(site):
     entries = "".join(page.read_text("utf-8") for page in site.glob("docs/api-*.html"))
     for part in ("", ".datasets", ".plots", ".demos", ".exercises"):
-        for name, value in vars(import_module(f"hyptest{part}")).items():
+        for name, value in getmembers(import_module(f"hyptest{part}")):
             if not name.startswith("_") and not ismodule(value):
                 assert f'id="hyptest{part}.{name}"' in entries
     assert 'id="hyptest.datasets.solar.Solution"' in entries
