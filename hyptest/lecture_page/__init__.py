@@ -10,6 +10,7 @@ from jupyter_server.base.handlers import JupyterHandler
 from traitlets.config import Config
 from voila.app import Voila
 
+from ..no_delay import NoDelayConnection
 from ..own_kernel import OwnKernelOnly
 
 
@@ -45,6 +46,7 @@ def serve(notebook: Path, port: int, open_browser: bool) -> None:
             "port": port,
             "open_browser": open_browser,
             "auto_token": True,
+            "kernel_websocket_connection_class": NoDelayConnection,  # Voilà loads no extensions
             "config_file_paths": [],  # settings meant for other dashboards must not open this one
         },
         VoilaConfiguration={
