@@ -62,39 +62,57 @@ widgets.VBox([control, figure.canvas])
 MEMORY = "import gc, psutil; gc.collect(); print(psutil.Process().memory_info().rss / 1e6)"
 
 # Steps a slider by its arrow keys. Each step that brings a new picture gives two times: to the
-# frame that paints it, and to that frame's presentation, from Chromium's Element Timing. A canvas
-# has no Element Timing, so ipympl gets the first for both. Uneven pauses avoid the frame rhythm.
+# frame that paints the last of it, and to that frame's presentation, from Chromium's Element
+# Timing. That covers only images and text, so a demo's shapes are timed by the read-out, which is
+# part of the same HTML, and ipympl's canvas gets its painting for both. Uneven pauses avoid the
+# frame rhythm.
 TIME_STEPS = """async (slider, [steps, pause]) => {
-  const output = slider.closest('.jp-Cell-outputArea');
+  const output = slider.closest('.jp-Cell-outputArea'), find = css => output.querySelector(css);
   const handle = slider.querySelector('.noUi-handle'), times = [];
-  let shown = () => {}, direction = 1;
-  const mark = () => output.querySelector('img')?.setAttribute('elementtiming', 'picture');
+  const sleep = time => new Promise(resolve => setTimeout(resolve, time));
+  const look = () => ({image: find('img')?.src, shapes: find('.ht-shapes')?.innerHTML});
+  const keys = ['ArrowRight', 'ArrowLeft'];
+  const press = () => handle.dispatchEvent(new KeyboardEvent('keydown', {key: keys[0]}));
+  let shown = () => {};
+  const mark = () => {
+    find('img')?.setAttribute('elementtiming', 'image');
+    find('.ht-number > div, .ht-readout td')?.setAttribute('elementtiming', 'shapes');
+  };
   const marker = new MutationObserver(mark);
   marker.observe(output, {childList: true, subtree: true});
-  const timer = new PerformanceObserver(list => {
-    for (const entry of list.getEntries()) shown([entry.paintTime, entry.renderTime]);
-  });
+  const timer = new PerformanceObserver(list => list.getEntries().forEach(entry => shown(entry)));
   timer.observe({type: 'element'});
   const context = CanvasRenderingContext2D.prototype, drawImage = context.drawImage;
   context.drawImage = function (...all) {
     drawImage.apply(this, all);
-    requestAnimationFrame(() => shown([performance.now(), performance.now()]));
+    requestAnimationFrame(() => {
+      shown({identifier: 'canvas', paintTime: performance.now(), renderTime: performance.now()});
+    });
   };
   mark();
   handle.focus();
   for (let step = 0; step < steps; step++) {
-    const place = parseFloat(handle.parentNode.style.transform.split('(')[1]);
-    direction = place > -0.01 ? -1 : place < -99.99 ? 1 : direction;
-    const start = performance.now();
-    const ends = await new Promise(resolve => {
-      shown = ends => ends[0] > start && resolve(ends);
+    const before = look(), entries = {}, start = performance.now();
+    const changed = () => Object.entries(look()).filter(([part, now]) => now != before[part]);
+    await new Promise(resolve => {
+      shown = entry => {
+        if (entry.paintTime < start) return;
+        entries[entry.identifier] ??= entry;
+        if (changed().every(([part]) => entries[part])) resolve();
+      };
       setTimeout(resolve, 700);
-      const key = direction > 0 ? 'ArrowRight' : 'ArrowLeft';
-      handle.dispatchEvent(new KeyboardEvent('keydown', {key}));
+      const place = handle.parentNode.style.transform;
+      press();
+      if (handle.parentNode.style.transform == place) {  // at an end, so turn back
+        keys.reverse();
+        press();
+      }
     });
-    if (ends) times.push(ends.map(end => (end - start) / 1000));
+    await sleep(pause * (1 + step * 0.618 % 1));
+    const ends = entries.canvas ? [entries.canvas] : changed().map(([part]) => entries[part]);
+    const last = time => (Math.max(...ends.map(end => end?.[time] ?? Infinity)) - start) / 1000;
+    if (ends.length) times.push([last('paintTime'), last('renderTime')]);
     else if (step > 2 && !times.length) break;  // this slider changes only the read-out
-    await new Promise(resolve => setTimeout(resolve, pause * (1 + step * 0.618 % 1)));
   }
   marker.disconnect();
   timer.disconnect();
@@ -102,8 +120,10 @@ TIME_STEPS = """async (slider, [steps, pause]) => {
   return times;
 }"""
 TIME_SETTLING = """demo => {
+  window.pictures = [];
   document.addEventListener('mousemove', () => window.lastMove = performance.now(), true);
-  demo.addEventListener('load', () => window.lastPicture = performance.now(), true);
+  new MutationObserver(() => requestAnimationFrame(() => pictures.push(performance.now())))
+    .observe(demo.querySelector('.ht-overlay'), {childList: true, subtree: true});
 }"""
 
 
@@ -175,11 +195,14 @@ def _endurance() -> Iterator[Row]:
         demo = _run_cell(page, 1).locator(".ht-demo")
         slider = demo.locator(".widget-hslider").first
         demo.evaluate(TIME_SETTLING)
-        lags = []
+        lags, gaps = [], []
         for end in (0.95, 0.05) * 5:
             drag(page, slider, end, steps=20)
             page.wait_for_timeout(700)
-            lags.append(page.evaluate("(lastPicture - lastMove) / 1000"))
+            pictures, last_move = page.evaluate("[pictures.splice(0), lastMove]")
+            lags.append((pictures[-1] - last_move) / 1000)
+            gaps.append(np.diff(pictures).mean() / 1000)
+        yield {"Test": "between the pictures of a quick drag", "Result": duration(median(gaps))}
         yield {"Test": "end of a quick drag to the last picture", "Result": duration(median(lags))}
         moves = growth(lambda rounds: slider.evaluate(TIME_STEPS, [rounds, 0]), 1000)
         yield {"Test": "kernel memory over 1,000 moves", "Result": moves}

@@ -28,9 +28,10 @@ def test_a_lesson_from_first_opening_to_reopening(tmp_path):
             assert label.evaluate("label => label.scrollWidth <= label.clientWidth")
 
         demo = page.locator(".ht-demo").first
-        picture, numbers = demo.locator("img"), demo.locator(".ht-readout")
+        picture, numbers = demo.locator(".ht-shapes"), demo.locator(".ht-readout")
         prior = demo.locator(".widget-hslider").first
         expect(numbers).to_contain_text("1.42 V")
+        assert picture.bounding_box() == pytest.approx(demo.locator("img").bounding_box(), abs=0.1)
         before = picture.screenshot()
 
         # The boundary is 1 + ½ ln(P(H0) / P(H1)): 2.95 V for a prior of 0.02, and 2.74 V for 0.03.

@@ -30,11 +30,11 @@ def stops(control):
 
 
 def state(demo):
-    return bytes(demo.picture.value), demo.numbers.value
+    return bytes(demo.backdrop.value), demo.overlay.value
 
 
 def assert_sound(demo):
-    assert not re.search(r"\bnan\b", demo.numbers.value), demo.values
+    assert not re.search(r"\bnan\b", demo.overlay.value), demo.values
 
 
 def test_each_control_changes_what_is_shown(demo):

@@ -48,10 +48,23 @@ def test_the_quick_picture_is_the_one_that_matplotlib_would_draw(move):
     assert np.mean(abs(quick - np.asarray(plain.buffer_rgba())[..., :3]) > 8) < 0.002
 
 
+def test_a_move_leaves_the_backdrop_alone_unless_a_large_artist_changes():
+    def move(ax, line, x):
+        if x != 8:
+            line.set(data=np.random.default_rng(x).random((2, 5 if x < 6 else 5000)))
+
+    demo, backdrops = demo_of(move), []
+    for x in (2, 3, 6, 7, 8, 2):
+        demo.set(x=x)
+        backdrops.append(demo.backdrop.value)
+        assert ("<path" in demo.overlay.value) == (x < 6)
+    assert [backdrops.index(each) for each in backdrops] == [0, 0, 2, 3, 3, 0]
+
+
 def test_an_error_in_a_callback_is_shown_until_the_next_good_move():
     demo = demo_of(lambda ax, line, x: {"Ratio": 6 / (x - 5)})
     demo.controls["x"].value = 5
-    assert "ZeroDivisionError" in demo.numbers.value
+    assert "ZeroDivisionError" in demo.overlay.value
     assert "ht-failed" in demo.widget._dom_classes
     demo.controls["x"].value = 8
     assert demo.readout == {"Ratio": 2}
@@ -70,10 +83,10 @@ def test_an_interrupted_drawing_leaves_no_old_background(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(demo.canvas.figure.canvas, "copy_from_bbox", interrupt)
         demo.controls["x"].value = 3
-    assert "Interrupted" in demo.numbers.value
+    assert "Interrupted" in demo.overlay.value
     for each in (demo, undisturbed):
         each.controls["x"].value = 4
-    assert demo.picture.value == undisturbed.picture.value
+    assert demo.backdrop.value == undisturbed.backdrop.value
 
 
 def test_a_closed_demo_says_so():
@@ -85,8 +98,8 @@ def test_a_closed_demo_says_so():
 
 def test_text_in_the_readout_stays_text():
     demo = demo_of(lambda ax, line, x: ({"<i>": "<b>"}, "<script>"))
-    assert not any(tag in demo.numbers.value for tag in ("<i>", "<b>", "<script>"))
-    assert "&lt;script&gt;" in demo.numbers.value
+    assert not any(tag in demo.overlay.value for tag in ("<i>", "<b>", "<script>"))
+    assert "&lt;script&gt;" in demo.overlay.value
 
 
 def test_an_unknown_control_is_named():

@@ -185,7 +185,7 @@ def test_a_whole_lecture_in_the_browser(tmp_path):
         page.on("request", lambda request: requests.append(request.url))
         page.goto(f"{address}/?token={token}")
         menu, answer = page.get_by_label("Demo", exact=True), page.locator(".ht-answer")
-        picture = page.locator(".ht-demo img")
+        picture, shapes = page.locator(".ht-demo img"), page.locator(".ht-shapes")
 
         for title, slide in load_lecture().slides.items():
             expect(menu).to_have_value(title)
@@ -203,14 +203,15 @@ def test_a_whole_lecture_in_the_browser(tmp_path):
                 )
                 assert page.evaluate(OVERFLOWING) == [], title
                 assert picture.bounding_box()["height"] > 0.5 * height, title
+                assert shapes.bounding_box() == pytest.approx(picture.bounding_box(), abs=0.1)
             page.keyboard.press("PageDown")
 
         menu.select_option("The MAP rule")
         expect(page.locator(".ht-readout")).to_contain_text("1.42 V")
-        before = picture.get_attribute("src")
+        before = shapes.inner_html()
         drag(page, page.locator(".widget-hslider", has_text="Noise"), 1)
         expect(page.locator(".ht-readout")).to_contain_text("2.69 V")  # 1 + (4/2) ln(7/3)
-        expect(picture).not_to_have_attribute("src", before)
+        assert shapes.inner_html() != before
         page.get_by_role("button", name="Previous").press("Enter")
         expect(menu).to_have_value("A tall stranger")
 

@@ -76,8 +76,10 @@ class Demo:
         self._start = self.values
         self._setting = False
 
-        self.picture = widgets.Image(format="jpeg")
-        self.numbers = widgets.HTML()
+        self.backdrop = widgets.Image(format="jpeg")
+        # The moving shapes and the read-out share a widget, so that a move takes one message.
+        self.overlay = widgets.HTML().add_class("ht-overlay")
+        self._shapes = ""
         reset = widgets.Button(description="Reset", icon="undo")
         reset.on_click(lambda _: self._showing_errors(self.reset))
         # An Image widget has no alt text, so screen readers get it from here.
@@ -87,7 +89,7 @@ class Demo:
         bar = widgets.Box([*others, widgets.VBox(buttons).add_class("ht-buttons")])
         bar.add_class("ht-controls")
         #: The whole demo as one widget, to place in a layout of your own.
-        self.widget = widgets.VBox([unseen, bar, self.picture, self.numbers]).add_class("ht-demo")
+        self.widget = widgets.Box([unseen, bar, self.backdrop, self.overlay]).add_class("ht-demo")
 
         self._redraw()
         for control in controls.values():
@@ -124,8 +126,8 @@ class Demo:
 
     def _redraw(self) -> None:
         self.readout = self._update(**self.values)
-        self.picture.value = self.canvas.jpeg()
-        self.numbers.value = readout_html(self.readout)
+        self.backdrop.value, self._shapes = self.canvas.layers()
+        self.overlay.value = self._shapes + readout_html(self.readout)
         self.widget.remove_class("ht-failed")
 
     def _on_move(self, _: object) -> None:
@@ -144,7 +146,7 @@ class Demo:
     def _fail(self, message: str) -> None:
         self.canvas.figure.stale = True  # a half-drawn background must not be used again
         self.widget.add_class("ht-failed")
-        self.numbers.value = f'<pre role="alert">{escape(message)}</pre>'
+        self.overlay.value = f'{self._shapes}<pre role="alert">{escape(message)}</pre>'
 
     def __repr__(self) -> str:
         return "<Demo: to see it, put it alone on the last line of a cell, or in display()>"

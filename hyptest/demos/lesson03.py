@@ -139,10 +139,13 @@ def prevalence() -> Demo:
     column, row = np.divmod(np.arange(people), _ROWS)
     left.set(xlim=(-1, _COLUMNS), ylim=(_ROWS - 0.4, -0.8), xticks=[], yticks=[])
     left.set(frame_on=False, xlabel="1,000 people, rounded to whole persons")
-    crowds = [
+    *crowds, everyone = [
         left.plot([], [], linestyle="none", markersize=5.5, label=label, **look)[0]
         for label, look in _GROUPS.items()
     ]
+    # Everyone is drawn once, as a healthy negative, and blanked out where the others stand.
+    everyone.set(data=(column, row), zorder=0)
+    blank = Area(left, color="white", alpha=1)
     legend_above(left, columns=2, markerscale=1.4)
 
     priors, ticks = np.geomspace(0.001, 0.5, 60), _percentages(0.1, 1, 10, 50)
@@ -157,7 +160,10 @@ def prevalence() -> Demo:
         sick = round(people * prior)
         found, false_alarms = round(sick * sensitivity), round((people - sick) * (1 - specificity))
         cleared = people - sick - false_alarms
-        groups = np.split(np.arange(people), [sick - found, sick, sick + false_alarms])
+        groups = np.split(np.arange(people - cleared), [sick - found, sick])
+        columns, rows = divmod(people - cleared, _ROWS)
+        x, y = np.array([[0, columns, columns, columns + 1], [_ROWS, _ROWS, rows, rows]]) - 0.5
+        blank.set(x, y, bottom=-0.5)
         for crowd, members in zip(crowds, groups, strict=True):
             crowd.set_data(column[members], row[members])
         values = _predictive_values(priors, sensitivity, specificity)

@@ -2,12 +2,11 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from scipy import stats
 
 from ..arguments import Floats
 from ..histograms import sigma_to_p
-from ..plots import CUT, GREEN, GREY, INK, PURPLE, Area, legend_above, styled
+from ..plots import CUT, GREEN, GREY, INK, PURPLE, Area, Bars, legend_above, styled
 from .canvas import panels
 from .controls import new_sample, slider, steps
 from .engine import Demo
@@ -95,18 +94,14 @@ class _Intervals:
         self.place = np.arange(1, experiments + 1)
         ax.set(xlim=(0, experiments + 1), ylim=(-14, 14), xlabel="Experiment")
         ax.axhline(0, **CUT)
-        self.hits = LineCollection([], color=colour, linewidth=3.5, label="covers")
-        self.failures = LineCollection([], color=INK, linewidth=1.5, label="fails")
-        for bars in (self.hits, self.failures):
-            ax.add_collection(bars, autolim=False)
+        self.hits = Bars(ax, color=colour, linewidth=3.5, label="covers")
+        self.failures = Bars(ax, color=INK, linewidth=1.5, label="fails")
 
     def show(self, centres: Floats, half_widths: Floats) -> int:
         """Draw the intervals, and count those that hold the true value."""
-        ends = centres[:, None] + half_widths[:, None] * [-1, 1]
-        bars = np.stack(np.broadcast_arrays(self.place[:, None], ends), axis=-1)
         covers = abs(centres) < half_widths
-        self.hits.set_segments(list(bars[covers]))
-        self.failures.set_segments(list(bars[~covers & (half_widths > 0)]))
+        for bars, these in (self.hits, covers), (self.failures, ~covers & (half_widths > 0)):
+            bars.set(self.place[these], centres[these], half_widths[these])
         return int(covers.sum())
 
 

@@ -1,5 +1,7 @@
 """The demos of lesson 05."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import special
 
@@ -36,16 +38,22 @@ def chi2_scatter() -> Demo:
     ax.set(xlim=span, ylim=span, xlabel="χ²(H0), cosine", ylabel="χ²(H1), slope")
     clouds = [
         ax.plot([], [], "o", color=BLUE, mfc="none", ms=4, mew=0.9, label="H0 true")[0],
-        ax.plot([], [], "+", color=RED, ms=5, mew=1, label="H1 true")[0],
+        ax.plot([], [], "+", color=RED, ms=5, mew=1, label="H1 true", rasterized=True)[0],
     ]
     upright = ax.axvline(130, **CUT, label="cut on χ²(H0)")
     (diagonal,) = ax.plot(span, span, color=INK, linewidth=1.4, label="cut on Δχ²")
     legend_above(ax, markerscale=1.6)
 
-    def update(chi2_cut: int, delta_cut: int, seed: int) -> Readout:
+    # Rasterized, and left alone while the cuts move, the points need not be sent again.
+    @lru_cache(maxsize=1)
+    def scatter(seed: int) -> list[Toys]:
         runs = _experiments(pair, 500, seed)
         for cloud, toys in zip(clouds, runs, strict=True):
             cloud.set_data(*toys.chi2.T)
+        return runs
+
+    def update(chi2_cut: int, delta_cut: int, seed: int) -> Readout:
+        runs = scatter(seed)
         upright.set_xdata([chi2_cut, chi2_cut])
         diagonal.set_ydata(span - delta_cut)
         rows = [

@@ -7,7 +7,21 @@ from scipy import stats
 from ..arguments import Floats
 from ..datasets import lyons_toy
 from ..histograms import Comparison
-from ..plots import BLUE, CUT, DATA, GREY, H0, H1, INK, PURPLE, RED, Area, legend_above, styled
+from ..plots import (
+    BLUE,
+    CUT,
+    DATA,
+    GREY,
+    H0,
+    H1,
+    INK,
+    PURPLE,
+    RED,
+    Area,
+    Bars,
+    legend_above,
+    styled,
+)
 from .canvas import panels
 from .controls import new_sample, slider, steps
 from .engine import Demo
@@ -131,7 +145,7 @@ def mixture() -> Demo:
     left.plot(x, h0, **H0, label="H0")
     left.plot(x, h1, **H1, label="H1")
     (fit,) = left.plot(x, h0, color=PURPLE, linestyle="-.", label="best fit")
-    bars = left.vlines(centres, 0, 1, color=INK, linewidth=1.2)
+    bars = Bars(left, color=INK, linewidth=1.2)
     (points,) = left.plot(centres, centres, **DATA)
     left.set(ylim=(82, 118), xlabel="x", ylabel="Events, mean of 10 bins")
     thetas = np.linspace(-1.2, 2.2, 120)
@@ -148,11 +162,9 @@ def mixture() -> Demo:
         data = pair.sample(1, truth=0, rng=seed)[0] + truth * (h1 - h0)
         verdict, lam = pair.verdict(data), pair.lam
         best = 0.5 + verdict.delta_chi2 / (2 * lam)
-        means, error = data.reshape(-1, 10).mean(axis=1), 10 / np.sqrt(10)
+        means = data.reshape(-1, 10).mean(axis=1)
         points.set_ydata(means)
-        bars.set_segments(
-            np.transpose([[centres, means - error], [centres, means + error]], (2, 0, 1))
-        )
+        bars.set(centres, means, 10 / np.sqrt(10))
         fit.set_ydata(h0 + best * (h1 - h0))
         parabola.set_ydata(lam * (thetas - best) ** 2)
         for theta, end in enumerate(ends):

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from scipy import stats
 
 from .. import datasets
 from ..arguments import Floats
 from ..datasets import solar
 from ..histograms import Comparison
-from ..plots import CUT, DATA, GREY, H0, H1, INK, RED, YELLOW, Area, legend_above, styled
+from ..plots import CUT, DATA, GREY, H0, H1, INK, RED, YELLOW, Area, Bars, legend_above, styled
 from .canvas import panels
 from .controls import choice, new_sample, steps
 from .engine import Demo
@@ -31,8 +30,7 @@ class _Spectrum:
             ax.plot([], [], label=label, **style)[0]
             for label, style in zip(labels, (H0, H1), strict=True)
         ]
-        self.bars = LineCollection([], color=INK, linewidth=1, alpha=0.6)
-        ax.add_collection(self.bars, autolim=False)
+        self.bars = Bars(ax, color=INK, linewidth=1, alpha=0.6)
         (self.points,) = ax.plot([], [], **DATA)
         self.too_low, self.too_high = (ax.plot([], [], m, color=INK, markersize=6)[0] for m in "v^")
         self.ax = ax
@@ -47,9 +45,7 @@ class _Spectrum:
         inset = 0.02 * (high - low)
         self.too_low.set_data(x, np.where(data < low, low + inset, np.nan))
         self.too_high.set_data(x, np.where(data > high, high - inset, np.nan))
-        self.bars.set_segments(
-            list(np.transpose([[x, data - sigma], [x, data + sigma]], (2, 0, 1)))
-        )
+        self.bars.set(x, data, sigma)
 
 
 class _Power:

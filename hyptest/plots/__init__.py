@@ -1,6 +1,6 @@
 """The course's Matplotlib style, and the figures that lessons share."""
 
-from .shapes import Area, RegionStrip, legend_above
+from .shapes import Area, Bars, RegionStrip, legend_above
 from .still import show
 from .style import (
     BLUE,
@@ -36,6 +36,7 @@ __all__ = [
     "RED",
     "YELLOW",
     "Area",
+    "Bars",
     "RegionStrip",
     "draw_delta_chi2",
     "legend_above",

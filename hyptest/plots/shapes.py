@@ -43,14 +43,36 @@ class Area:
     """
 
     def __init__(self, ax: Axes, **style: Any) -> None:
-        self.patch = Polygon(np.zeros((1, 2)), **{"alpha": 0.25, "linewidth": 0, **style})
+        look = {"alpha": 0.25, "linewidth": 0, **style}
+        # The outline ends where it began, and Matplotlib simplifies only a path that is left open.
+        self.patch = Polygon(np.zeros((1, 2)), closed=False, **look)
         ax.add_patch(self.patch)
 
     def set(self, x: ArrayLike, top: ArrayLike, bottom: ArrayLike = 0.0) -> None:
         """Shade from `bottom` to `top` along `x`."""
         x, top, bottom = np.broadcast_arrays(x, top, bottom)
-        outline = np.r_[x[:1], x, x[::-1]], np.r_[bottom[:1], top, bottom[::-1]]
-        self.patch.set_xy(np.column_stack(outline))
+        outline = (x[:1], x, x[::-1]), (bottom[:1], top, bottom[::-1])
+        self.patch.set_xy(np.column_stack([np.concatenate(parts) for parts in outline]))
+
+
+class Bars:
+    """Upright bars, such as error bars. The keywords are those of a Matplotlib line.
+
+    >>> from matplotlib.figure import Figure
+    >>> bars = Bars(Figure().subplots(), color="black")
+    >>> bars.set([1, 2], centres=[5, 7], half_lengths=1)
+    >>> bars.line.get_ydata().tolist()
+    [4.0, 6.0, nan, 6.0, 8.0, nan]
+    """
+
+    def __init__(self, ax: Axes, **style: Any) -> None:
+        # One line, broken by NaNs, moves far more quickly than a collection of lines.
+        self.line = ax.add_line(Line2D([], [], **{"solid_capstyle": "butt", **style}))
+
+    def set(self, x: ArrayLike, centres: ArrayLike, half_lengths: ArrayLike) -> None:
+        """Put a bar at each `x`."""
+        ends = np.c_[centres] + np.c_[half_lengths] * [-1, 1, np.nan]
+        self.line.set_data(np.repeat(x, 3), ends.ravel())
 
 
 class RegionStrip:

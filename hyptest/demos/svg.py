@@ -1,0 +1,162 @@
+"""Matplotlib artists as SVG shapes, which a browser shows sooner than it can decode a picture.
+
+Matplotlib's own SVG backend is too slow for a slider. It also writes a style sheet, which makes
+the browser restyle the whole page, and ids, which break when a demo is on show twice.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NoReturn
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.transforms import Transform
+from numpy.typing import NDArray
+
+#: Beyond these, an artist is quicker as pixels.
+MOST_CORNERS, MOST_MARKERS, MOST_IN_COLLECTION = 3000, 500, 100
+#: Lengths are whole numbers of this many to a pixel, and a browser's floats hold them up to 2²⁴.
+FINE, FARTHEST = 10, 2**23
+
+_COMMANDS = np.empty(Path.CLOSEPOLY + 1, dtype=object)
+_COMMANDS[[Path.MOVETO, Path.LINETO, Path.CLOSEPOLY]] = "m%d %d", "l%d %d", "z%.0s%.0s"
+
+#: The rectangle that clips a shape, and the shape's markup.
+Shape = tuple[tuple[float, ...], str]
+
+
+class _NeedsPixels(Exception):
+    pass
+
+
+def _colour(rgba: Iterable[float]) -> str:
+    return "#" + bytes(round(255 * part) for part in rgba).hex()
+
+
+def _whole(pixels: Any) -> NDArray[np.int_]:
+    lengths = np.rint(FINE * np.asarray(pixels))
+    if abs(lengths).max() > FARTHEST:
+        raise _NeedsPixels
+    return lengths.astype(int)
+
+
+def _steps(outline: Path) -> str:
+    """A cleaned path as SVG commands, each relative to the last, so that it can start anywhere."""
+    corners, codes = np.asarray(outline.vertices)[:-1], np.asarray(outline.codes)[:-1]
+    if len(codes) > MOST_CORNERS:
+        raise _NeedsPixels
+    starts, closing = np.flatnonzero(codes == Path.MOVETO), np.flatnonzero(codes == Path.CLOSEPOLY)
+    corners[closing] = corners[starts[starts.searchsorted(closing) - 1]]
+    steps = _whole(corners)
+    steps[1:] -= steps[:-1]
+    return "".join(_COMMANDS[codes].tolist()) % tuple(steps.ravel().tolist())
+
+
+def _paint(gc: GraphicsContextBase, face: Any, point: float) -> str:
+    """The attributes that give a shape its fill and its outline. `point` is a point's length."""
+    if face is not None and gc.get_forced_alpha():
+        face = (*face[:3], gc.get_alpha())
+    paint = f'fill="{"none" if face is None else _colour(face)}"'
+    if width := gc.get_linewidth():
+        cap = gc.get_capstyle().replace("projecting", "square")
+        paint += f' stroke="{_colour(gc.get_rgb())}" stroke-width="{width * point:.1f}"'
+        paint += f' stroke-linecap="{cap}" stroke-linejoin="{gc.get_joinstyle()}"'
+        offset, dashes = gc.get_dashes()
+        if dashes is not None:
+            lengths = " ".join(f"{length * point:.1f}" for length in np.ravel(dashes))
+            paint += f' stroke-dasharray="{lengths}" stroke-dashoffset="{offset * point:.1f}"'
+    return paint
+
+
+class Tracer(RendererBase):
+    """A Matplotlib renderer that writes SVG, with y upwards."""
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__()
+        self._figure = figure
+        self._shapes: list[Shape] = []
+
+    def trace(self, artist: Artist) -> list[Shape] | None:
+        """The shapes of `artist`, or None if it is rasterized, too large or too intricate."""
+        if artist.get_rasterized() or artist.get_agg_filter():
+            return None
+        self._shapes = []
+        try:
+            artist.draw(self)
+        except _NeedsPixels:
+            return None
+        return self._shapes
+
+    def svg(self, shapes: Iterable[Shape]) -> str:
+        """`shapes` as an element that covers the whole figure."""
+        body = ""
+        for clip, group in groupby(shapes, itemgetter(0)):
+            x, y, wide, high = _whole(clip)
+            box = f'x="{x}" y="{y}" width="{wide}" height="{high}" viewBox="{x} {y} {wide} {high}"'
+            body += f"<svg {box}>{''.join(markup for _, markup in group)}</svg>"
+        wide, high = _whole(self.get_canvas_width_height())
+        return (
+            f'<svg class="ht-shapes" viewBox="0 {-high} {wide} {high}" aria-hidden="true">'
+            f'<g transform="scale(1 -1)">{body}</g></svg>'
+        )
+
+    def _add(self, gc: GraphicsContextBase, face: Any, outline: Path, places: Any) -> None:
+        """Add a copy of `outline`, a cleaned path, at each of `places`."""
+        if gc.get_hatch() or gc.get_sketch_params() or gc.get_clip_path()[0] is not None:
+            raise _NeedsPixels
+        if len(outline) < 2 or not len(places):
+            return
+        steps = _steps(outline)
+        paths = "".join(f'<path d="M{x} {y}{steps}"/>' for x, y in _whole(places).tolist())
+        paint = _paint(gc, face, FINE * self.points_to_pixels(1))
+        clip = gc.get_clip_rectangle() or self._figure.bbox
+        self._shapes.append((clip.bounds, f"<g {paint}>{paths}</g>"))
+
+    def draw_path(
+        self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
+    ) -> None:
+        # Cropping an outline would spoil its fill.
+        crop = (0, 0, *self.get_canvas_width_height()) if rgbFace is None else None
+        outline = path.cleaned(
+            transform, remove_nans=True, clip=crop, simplify=path.should_simplify
+        )
+        self._add(gc, rgbFace, outline, np.zeros((1, 2)))
+
+    def draw_markers(
+        self,
+        gc: GraphicsContextBase,
+        marker_path: Path,
+        marker_trans: Transform,
+        path: Path,
+        trans: Transform,
+        rgbFace: Any = None,
+    ) -> None:
+        places = trans.transform(path.vertices)
+        places = places[np.isfinite(places).all(axis=1)]
+        if len(places) > MOST_MARKERS:
+            raise _NeedsPixels
+        self._add(gc, rgbFace, marker_path.cleaned(marker_trans), places)
+
+    def draw_path_collection(self, *arguments: Any, **options: Any) -> None:
+        _, _, paths, _, offsets, *_ = arguments
+        if max(len(paths), len(offsets)) > MOST_IN_COLLECTION:
+            raise _NeedsPixels
+        super().draw_path_collection(*arguments, **options)
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise _NeedsPixels
+
+    draw_image = draw_quad_mesh = draw_gouraud_triangles = _refuse
+
+    def flipy(self) -> bool:
+        return False
+
+    def get_canvas_width_height(self) -> tuple[float, float]:
+        return self._figure.canvas.get_width_height()
+
+    def points_to_pixels(self, points: Any) -> Any:
+        return points * self._figure.dpi / 72
