@@ -61,6 +61,7 @@ widgets.VBox([control, figure.canvas])
 """
 MEMORY = "import gc, psutil; gc.collect(); print(psutil.Process().memory_info().rss / 1e6)"
 
+STEPS = 60
 # Steps a slider by its arrow keys. Each step that brings a new picture gives two times: to the
 # frame that paints the last of it, and to that frame's presentation, from Chromium's Element
 # Timing. That covers only images and text, so a demo's shapes are timed by the read-out, which is
@@ -146,20 +147,20 @@ def _run_cell(page: Any, index: int) -> Any:
     return page.locator(".jp-Cell").nth(index).locator(".jp-Cell-outputArea")
 
 
-def _slowest_slider(page: Any, cell: int, steps: int = 30) -> np.ndarray:
+def _slowest_slider(page: Any, cell: int) -> np.ndarray:
     """The median times of a step, on whichever slider of the cell's output is slowest."""
     output = _run_cell(page, cell)
     output.locator(".noUi-handle").first.wait_for()
     output.evaluate("output => output.scrollIntoView({block: 'center'})")
     page.wait_for_timeout(700)
     sliders = output.locator(".widget-hslider").all()
-    runs = [slider.evaluate(TIME_STEPS, [steps, 50]) for slider in sliders]
+    runs = [slider.evaluate(TIME_STEPS, [STEPS, 50]) for slider in sliders]
     return np.max([np.median(times, axis=0) for times in runs if times], axis=0)
 
 
 def _response() -> Iterator[Row]:
     with _notebook(INTERACT, ROUND_TRIP, *(f"demos.{name}()" for name in DEMOS), IPYMPL) as page:
-        interact = _slowest_slider(page, 1, steps=60)
+        interact = _slowest_slider(page, 1)
         width = page.locator(".jp-Cell").nth(1).locator("img").evaluate("img => img.naturalWidth")
 
         def row(name: str, times: np.ndarray) -> Row:
@@ -173,7 +174,7 @@ def _response() -> Iterator[Row]:
             }
 
         yield row(f"`interact`, {width:,} pixels wide", interact)
-        yield row("round trip with a tiny picture", _slowest_slider(page, 2, steps=60))
+        yield row("round trip with a tiny picture", _slowest_slider(page, 2))
         times = []
         for cell, name in enumerate(DEMOS, 3):
             times.append(_slowest_slider(page, cell))

@@ -10,6 +10,7 @@ from lesson_files import DEMOS
 from matplotlib import patches, patheffects
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.markers import MarkerStyle
 from PIL import Image
 from scipy.ndimage import uniform_filter
 from test_demos import stops
@@ -34,6 +35,10 @@ AS_SHAPES = {
     "steps": lambda ax: ax.step(X[::10], WAVE[::10]),
     "half-filled markers": lambda ax: ax.plot(*FEW, "o", ms=20, fillstyle="left", mfcalt="red"),
     "overlapping markers": lambda ax: ax.plot(X[::4], X[::4], "s", ms=30, alpha=0.3),
+    "dots": lambda ax: ax.plot(*NOISE[:, :2000], "."),
+    "dots with a rim": lambda ax: ax.plot(*FEW, "o", ms=20, mew=4, mec="red"),
+    "faint dots": lambda ax: ax.plot(X[::4], X[::4], "o", ms=30, mew=0, alpha=0.3),
+    "stretched dots": lambda ax: ax.plot(*FEW, marker=MarkerStyle("o").scaled(3, 1), ms=15),
     "markers off the axes": lambda ax: ax.plot([0, 1, np.nan], [0, 1, 0.5], "o", ms=30),
     "no clipping": lambda ax: ax.plot([0, 0.5], [0, 0], "o", ms=20, clip_on=False),
     "scatter": lambda ax: ax.scatter(*FEW, s=900 * FEW[0], c=FEW[1], edgecolors="black"),

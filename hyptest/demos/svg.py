@@ -14,7 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.figure import Figure
 from matplotlib.path import Path
-from matplotlib.transforms import Transform
+from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import NDArray
 
 #: Beyond these, an artist is quicker as pixels.
@@ -39,7 +39,7 @@ def _colour(rgba: Iterable[float]) -> str:
 
 def _whole(pixels: Any) -> NDArray[np.int_]:
     lengths = np.rint(FINE * np.asarray(pixels))
-    if abs(lengths).max() > FARTHEST:
+    if abs(lengths).max(initial=0) > FARTHEST:
         raise _NeedsPixels
     return lengths.astype(int)
 
@@ -70,6 +70,10 @@ def _paint(gc: GraphicsContextBase, face: Any, point: float) -> str:
             lengths = " ".join(f"{length * point:.1f}" for length in np.ravel(dashes))
             paint += f' stroke-dasharray="{lengths}" stroke-dashoffset="{offset * point:.1f}"'
     return paint
+
+
+def _one_opaque_colour(gc: GraphicsContextBase, face: Any) -> bool:
+    return face is not None and face[3] == 1 and (not gc.get_linewidth() or face == gc.get_rgb())
 
 
 class Tracer(RendererBase):
@@ -104,17 +108,24 @@ class Tracer(RendererBase):
             f'<g transform="scale(1 -1)">{body}</g></svg>'
         )
 
-    def _add(self, gc: GraphicsContextBase, face: Any, outline: Path, places: Any) -> None:
-        """Add a copy of `outline`, a cleaned path, at each of `places`."""
+    def _add(self, gc: GraphicsContextBase, face: Any, outlines: Iterable[str]) -> None:
         if gc.get_hatch() or gc.get_sketch_params() or gc.get_clip_path()[0] is not None:
             raise _NeedsPixels
-        if len(outline) < 2 or not len(places):
-            return
-        steps = _steps(outline)
-        paths = "".join(f'<path d="M{x} {y}{steps}"/>' for x, y in _whole(places).tolist())
-        paint = _paint(gc, face, FINE * self.points_to_pixels(1))
-        clip = gc.get_clip_rectangle() or self._figure.bbox
-        self._shapes.append((clip.bounds, f"<g {paint}>{paths}</g>"))
+        if paths := "".join(f'<path d="{outline}"/>' for outline in outlines):
+            paint = _paint(gc, face, FINE * self.points_to_pixels(1))
+            clip = gc.get_clip_rectangle() or self._figure.bbox
+            self._shapes.append((clip.bounds, f"<g {paint}>{paths}</g>"))
+
+    def _add_dots(self, gc: GraphicsContextBase, face: Any, diameter: float, places: Any) -> None:
+        """Dots as round-ended lines of no length, which a browser draws several times as fast."""
+        pen = self.new_gc()
+        pen.copy_properties(gc)
+        pen.set_foreground(face)
+        pen.set_capstyle("round")
+        pen.set_linewidth(gc.get_linewidth() + diameter / self.points_to_pixels(1))
+        # The browser paints in tiles, and skips the paths that miss a tile.
+        dots = [f"M{x} {y}h0" for x, y in sorted(places.tolist())]
+        self._add(pen, None, ("".join(dots[k : k + 50]) for k in range(0, len(dots), 50)))
 
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
@@ -124,7 +135,7 @@ class Tracer(RendererBase):
         outline = path.cleaned(
             transform, remove_nans=True, clip=crop, simplify=path.should_simplify
         )
-        self._add(gc, rgbFace, outline, np.zeros((1, 2)))
+        self._add(gc, rgbFace, [_steps(outline)])
 
     def draw_markers(
         self,
@@ -137,9 +148,16 @@ class Tracer(RendererBase):
     ) -> None:
         places = trans.transform(path.vertices)
         places = places[np.isfinite(places).all(axis=1)]
-        if len(places) > MOST_MARKERS:
+        radius = marker_trans.get_matrix()[0, 0]
+        circle = marker_path is Path.unit_circle() and marker_trans == Affine2D().scale(radius)
+        dots = circle and _one_opaque_colour(gc, rgbFace)
+        if len(places) > (MOST_CORNERS if dots else MOST_MARKERS):
             raise _NeedsPixels
-        self._add(gc, rgbFace, marker_path.cleaned(marker_trans), places)
+        if dots:
+            self._add_dots(gc, rgbFace, 2 * radius, _whole(places))
+        else:
+            steps = _steps(marker_path.cleaned(marker_trans))
+            self._add(gc, rgbFace, (f"M{x} {y}{steps}" for x, y in _whole(places).tolist()))
 
     def draw_path_collection(self, *arguments: Any, **options: Any) -> None:
         _, _, paths, _, offsets, *_ = arguments
