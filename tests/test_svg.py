@@ -121,4 +121,4 @@ def test_any_artist(page, name):
 def test_the_comparison_sees_one_thin_line_two_pixels_out(page):
     canvas = canvas_of(lambda ax: ax.plot([0, 1], [0.4, 0.5], lw=1))
     jpeg, svg = canvas.layers()
-    assert mismatch(page, canvas, jpeg, svg.replace('"M0 0', '"M0 20')) > TOLERANCE
+    assert mismatch(page, canvas, jpeg, svg.replace(' d="', ' d="M0 20')) > TOLERANCE
