@@ -11,6 +11,8 @@ from .distributions import Continuous, Distribution
 
 #: Stands for an infinite logarithm, so that sums and differences are never NaN.
 HUGE = 1e300
+#: SciPy copies its argument a dozen times, so it gets few enough values to stay in the cache.
+BLOCK = 2**15
 
 
 class Axis:
@@ -124,11 +126,23 @@ class Axis:
         return best
 
 
-def log_densities(distributions: Sequence[Distribution], r: Floats) -> Floats:
-    """ln f(r | Hk), with k along a new first axis and ±`HUGE` for ±∞."""
+def raw_log_densities(distributions: Sequence[Distribution], r: Floats) -> Floats:
+    """ln f(r | Hk), with k along a new first axis."""
+    flat = np.ravel(r)
+    logs = np.empty((len(distributions), flat.size))
     with np.errstate(all="ignore"):
-        logs = np.array([each.log_density(r) for each in distributions], dtype=float)
-    return np.minimum(np.fmax(logs, -HUGE), HUGE)  # fmax turns an overflow's NaN into "never"
+        for start in range(0, flat.size, BLOCK):
+            for row, each in zip(logs, distributions, strict=True):
+                row[start : start + BLOCK] = each.log_density(flat[start : start + BLOCK])
+    return logs.reshape(len(logs), *np.shape(r))
+
+
+def log_densities(distributions: Sequence[Distribution], r: Floats) -> Floats:
+    """The same with ±`HUGE` for ±∞."""
+    logs = raw_log_densities(distributions, r)
+    return np.minimum(
+        np.fmax(logs, -HUGE, out=logs), HUGE, out=logs
+    )  # an overflow's NaN is "never"
 
 
 def tolerance(logs: Floats, discrete: bool) -> Floats:

@@ -19,7 +19,7 @@ from ..arguments import (
     require,
 )
 from ..results import Result, Table
-from .axis import HUGE, Axis, log_densities
+from .axis import HUGE, Axis, log_densities, raw_log_densities
 from .distributions import describe
 from .evidence import Evidence
 from .hypotheses import as_distributions
@@ -127,9 +127,8 @@ class Problem(Result):
         array([-2., 78.])
         """
         require_two("The likelihood ratio", len(self.priors))
+        h0, h1 = raw_log_densities(self._distributions, as_floats("r", r))
         with np.errstate(all="ignore"):
-            r = as_floats("r", r)
-            h0, h1 = (each.log_density(r) for each in self._distributions)
             return h1 - h0
 
     def likelihood_ratio(self, r: ArrayLike) -> Floats:
