@@ -103,11 +103,14 @@ class Problem(Result):
         array([[0.5  , 0.5  ],
                [0.119, 0.881]])
         """
-        logs = self._logs(r)
-        best = logs.max(axis=0)
-        scores = ((logs - best).T + _log(self.priors)).T
-        weights = np.exp(scores - scores.max(axis=0))
-        return np.moveaxis(np.where(best > -HUGE, weights / weights.sum(axis=0), np.nan), 0, -1)
+        scores = self._logs(r)  # changed in place, since copies of a long array cost the most
+        best = scores.max(axis=0)
+        scores -= best
+        scores.T[...] += _log(self.priors)
+        scores -= scores.max(axis=0)
+        weights = np.exp(scores, out=scores)
+        weights /= np.where(best > -HUGE, weights.sum(axis=0), np.nan)
+        return np.moveaxis(weights, 0, -1)
 
     def conditional_error(self, r: ArrayLike) -> Floats:
         """The chance that the MAP rule is wrong, given `r`: 1 minus the largest posterior.
