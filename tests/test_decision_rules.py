@@ -367,3 +367,10 @@ def test_the_callers_priors_are_left_alone():
 def test_truth_may_be_given_by_position():
     expected = np.random.default_rng(5).normal(2, 1, 3)
     assert_allclose(Problem(NORMALS).sample(3, 1, 5), expected)
+
+
+def test_a_long_array_of_any_layout_keeps_its_order():
+    r = np.linspace(-5, 7, 300 * 400).reshape(300, 400).T
+    problem = Problem([stats.norm(0), stats.norm(2)], priors=[0.7, 0.3])
+    assert_allclose(problem.log_likelihood_ratio(r), 2 * r - 2, atol=1e-12)
+    assert_allclose(problem.posterior(r)[..., 1], 1 / (1 + 7 / 3 * np.exp(2 - 2 * r)))

@@ -8,7 +8,8 @@ from jupyter_browser import free_port
 
 # Connects to a kernel as a browser would, then reads the option off the server's own socket.
 PROGRAM = """
-import asyncio, gc, socket, sys
+import asyncio, gc, json, socket, sys
+from jupyter_client.session import Session
 from jupyter_server.serverapp import ServerApp
 from tornado.websocket import WebSocketHandler, websocket_connect
 
@@ -19,6 +20,8 @@ async def main():
     try:
         url = f"ws://127.0.0.1:{server.port}/api/kernels/{kernel}/channels"
         client = await websocket_connect(f"{url}?token={server.identity_provider.token}")
+        request = Session().msg("kernel_info_request") | {"channel": "shell"}
+        await client.write_message(json.dumps(request, default=str))
         await client.read_message()
         (handler,) = [each for each in gc.get_objects() if WebSocketHandler in type(each).__mro__]
         link = handler.ws_connection.stream.socket

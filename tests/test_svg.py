@@ -23,7 +23,7 @@ X = np.linspace(0, 1, 200)
 WAVE = 0.5 + 0.7 * np.sin(12 * X)
 NOISE = np.random.default_rng(1).random((2, 5000))
 FEW = NOISE[:, :20]
-#: What JPEG, font hinting and the rounding of a clipped edge can add to a mismatch.
+#: What JPEG and the rounding of a clipped edge can add to a mismatch.
 TOLERANCE = 30
 
 #: What a reader's own demo might move.
@@ -73,10 +73,11 @@ def page(chromium):
 
 @pytest.fixture(autouse=True)
 def unsnapped(monkeypatch):
-    """Matplotlib would move straight lines and markers to whole pixels."""
+    """Matplotlib would move straight lines, markers and letters to whole pixels."""
     monkeypatch.setattr(GraphicsContextBase, "get_snap", lambda _: False)
     as_paths = property(RendererBase.draw_markers.__get__, lambda *_: None)
     monkeypatch.setattr(RendererAgg, "draw_markers", as_paths, raising=False)
+    monkeypatch.setattr(RendererAgg, "draw_text", RendererBase.draw_text)
 
 
 def mismatch(page, canvas, jpeg, svg):

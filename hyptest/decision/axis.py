@@ -11,7 +11,7 @@ from .distributions import Continuous, Distribution
 
 #: Stands for an infinite logarithm, so that sums and differences are never NaN.
 HUGE = 1e300
-#: SciPy copies its argument a dozen times, so it gets few enough values to stay in the cache.
+#: SciPy makes many copies of its argument, so it gets few enough values to stay in the cache.
 BLOCK = 2**15
 
 
@@ -140,9 +140,8 @@ def raw_log_densities(distributions: Sequence[Distribution], r: Floats) -> Float
 def log_densities(distributions: Sequence[Distribution], r: Floats) -> Floats:
     """The same with ±`HUGE` for ±∞."""
     logs = raw_log_densities(distributions, r)
-    return np.minimum(
-        np.fmax(logs, -HUGE, out=logs), HUGE, out=logs
-    )  # an overflow's NaN is "never"
+    np.fmax(logs, -HUGE, out=logs)  # fmax turns an overflow's NaN into "never"
+    return np.minimum(logs, HUGE, out=logs)
 
 
 def tolerance(logs: Floats, discrete: bool) -> Floats:

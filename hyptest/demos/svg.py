@@ -1,7 +1,7 @@
 """Matplotlib artists as SVG shapes, which a browser shows sooner than it can decode a picture.
 
-Matplotlib's own SVG backend is too slow for a slider. It also writes a style sheet, which makes
-the browser restyle the whole page, and ids, which break when a demo is on show twice.
+Matplotlib's own SVG backend writes a style sheet, which makes the browser restyle the whole page,
+ids, which clash when a demo is on show twice, and an element for every dot, which is slow.
 """
 
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ _COMMANDS = np.empty(Path.CLOSEPOLY + 1, dtype=object)
 _COMMANDS[[Path.MOVETO, Path.LINETO, Path.CLOSEPOLY]] = "m%d %d", "l%d %d", "z%.0s%.0s"
 
 #: The rectangle that clips a shape, and the shape's markup.
-Shape = tuple[tuple[float, ...], str]
+Shape = tuple[list[int], str]
 
 
 class _NeedsPixels(Exception):
@@ -98,8 +98,7 @@ class Tracer(RendererBase):
     def svg(self, shapes: Iterable[Shape]) -> str:
         """`shapes` as an element that covers the whole figure."""
         body = ""
-        for clip, group in groupby(shapes, itemgetter(0)):
-            x, y, wide, high = _whole(clip)
+        for (x, y, wide, high), group in groupby(shapes, itemgetter(0)):
             box = f'x="{x}" y="{y}" width="{wide}" height="{high}" viewBox="{x} {y} {wide} {high}"'
             body += f"<svg {box}>{''.join(markup for _, markup in group)}</svg>"
         wide, high = _whole(self.get_canvas_width_height())
@@ -114,7 +113,7 @@ class Tracer(RendererBase):
         if paths := "".join(f'<path d="{outline}"/>' for outline in outlines):
             paint = _paint(gc, face, FINE * self.points_to_pixels(1))
             clip = gc.get_clip_rectangle() or self._figure.bbox
-            self._shapes.append((clip.bounds, f"<g {paint}>{paths}</g>"))
+            self._shapes.append((_whole(clip.bounds).tolist(), f"<g {paint}>{paths}</g>"))
 
     def _add_dots(self, gc: GraphicsContextBase, face: Any, diameter: float, places: Any) -> None:
         """Dots as round-ended lines of no length, which a browser draws several times as fast."""
