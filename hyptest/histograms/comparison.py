@@ -228,7 +228,8 @@ class Comparison(Result):
         """
         undecided = as_number("undecided", as_floats("undecided", undecided), low=0)
         alpha = as_number("alpha", alpha, low=0, high=1)
-        return self._findings(data).verdict(undecided, as_priors(priors), alpha)
+        priors = as_priors(priors)
+        return self._findings(data).verdict(undecided, priors, alpha)
 
     def _findings(self, data: ArrayLike) -> Findings:
         return Findings(self._model, self._as_histogram(data))
