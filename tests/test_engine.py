@@ -87,6 +87,7 @@ def test_an_interrupted_drawing_leaves_no_old_background(monkeypatch):
     for each in (demo, undisturbed):
         each.controls["x"].value = 4
     assert demo.backdrop.value == undisturbed.backdrop.value
+    assert demo.overlay.value == undisturbed.overlay.value
 
 
 def test_a_closed_demo_says_so():
