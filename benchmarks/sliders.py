@@ -74,8 +74,8 @@ STEPS = 60
 # Steps a slider by its arrow keys. Each step that brings a new picture gives two times: to the
 # frame that paints the last of it, and to that frame's presentation, from Chromium's Element
 # Timing. That covers only images and text, so a demo's shapes are timed by the read-out, which is
-# part of the same HTML, and ipympl's canvas gets its painting for both. Uneven pauses avoid the
-# frame rhythm.
+# part of the same HTML: the mark makes even the web player write that label afresh. ipympl's
+# canvas gets its painting for both. Uneven pauses avoid the frame rhythm.
 TIME_STEPS = """async (slider, [steps, pause]) => {
   const output = slider.closest('.jp-Cell-outputArea, .ht-player');
   const find = css => output.querySelector(css), native = slider.querySelector('[type=range]');
@@ -155,7 +155,8 @@ TIME_DRAG = """async slider => {
   const input = slider.querySelector('input'), frame = () => new Promise(requestAnimationFrame);
   let pictures = 0, shown = 0, direction = 1;
   const watcher = new MutationObserver(() => pictures++);
-  watcher.observe(slider.closest('.ht-player').querySelector('.ht-frame'), {childList: true});
+  const changes = {childList: true, attributes: true, characterData: true, subtree: true};
+  watcher.observe(slider.closest('.ht-player').querySelector('.ht-frame'), changes);
   const start = await frame(), moves = 120;
   let now;
   for (let move = 0; move < moves; move++) {

@@ -23,6 +23,7 @@ X = np.linspace(0, 1, 200)
 WAVE = 0.5 + 0.7 * np.sin(12 * X)
 NOISE = np.random.default_rng(1).random((2, 5000))
 FEW = NOISE[:, :20]
+JAGS = 1.2 * NOISE[0, :200] - 0.1
 #: What JPEG and the rounding of a clipped edge can add to a mismatch.
 TOLERANCE = 30
 
@@ -32,6 +33,10 @@ AS_SHAPES = {
     "gaps": lambda ax: ax.plot(X, np.select([X < 0.3, X < 0.4, X < 0.8], [X, np.nan, X], np.inf)),
     "a line to the far distance": lambda ax: ax.plot([0.2, 0.5, 0.9], [0.1, 0.5, 1e12], lw=4),
     "caps and joins": lambda ax: ax.plot([0.2, 0.5, 0.8], [0.2, 0.8, 0.2], lw=30),
+    "a jagged line with gaps": lambda ax: ax.plot(X, np.where(X % 0.3 < 0.02, np.nan, JAGS), lw=3),
+    "a faint jagged line": lambda ax: ax.plot(X, JAGS, lw=8, alpha=0.3),
+    "a dashed jagged line": lambda ax: ax.plot(X, JAGS, lw=3, ls="--", dash_capstyle="round"),
+    "a jagged line with sharp corners": lambda ax: ax.plot(X, JAGS, lw=9, solid_joinstyle="bevel"),
     "steps": lambda ax: ax.step(X[::10], WAVE[::10]),
     "half-filled markers": lambda ax: ax.plot(*FEW, "o", ms=20, fillstyle="left", mfcalt="red"),
     "overlapping markers": lambda ax: ax.plot(X[::4], X[::4], "s", ms=30, alpha=0.3),

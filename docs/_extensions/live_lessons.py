@@ -24,6 +24,8 @@ from hyptest.player.page import static_text
 from hyptest.player.recording import Recording
 
 STILL_NOTE = re.compile(r'(<p class="ht-still-note">).*?(</p>)')
+#: It hides a still picture beside a live widget. Here it would only slow each step of a slider.
+STAND_IN_STYLE = re.compile(r"<style>[^<]*-stand-in[^<]*</style>")
 CAPTION = r"\1The demo at its starting values. Its sliders need JavaScript, or the notebook.\2"
 DOWNLOAD = '<a href="{0}.ipynb" download>download this lesson</a>'
 INSTALL = '<a href="../docs/install.html">install the course</a>'
@@ -96,6 +98,7 @@ def prepare_lesson(app: Sphinx, name: str, source: list[str]) -> None:
         for output in cell.outputs:
             if html := output.get("data", {}).get("text/html"):
                 html = html.replace(STILL, demo_tags.get((name, index), STILL))
+                html = STAND_IN_STYLE.sub("", html)
                 output.data["text/html"] = STILL_NOTE.sub(CAPTION, html)
         for exercise in checked_names(cell.source):
             if exercise in catalogue():

@@ -21,6 +21,9 @@ from numpy.typing import NDArray
 MOST_CORNERS, MOST_MARKERS, MOST_IN_COLLECTION = 3000, 500, 100
 #: Lengths are whole numbers of this many to a pixel, and a browser's floats hold them up to 2²⁴.
 FINE, FARTHEST = 10, 2**23
+#: A line of many corners is cut into stretches of this many. A browser paints in tiles, and works
+#: through the whole of each path for every tile that it touches.
+LONG_LINE, STRETCH = 150, 25
 
 _COMMANDS = np.empty(Path.CLOSEPOLY + 1, dtype=object)
 _COMMANDS[[Path.MOVETO, Path.LINETO, Path.CLOSEPOLY]] = "m%d %d", "l%d %d", "z%.0s%.0s"
@@ -44,16 +47,28 @@ def _whole(pixels: Any) -> NDArray[np.int_]:
     return lengths.astype(int)
 
 
-def _steps(outline: Path) -> str:
-    """A cleaned path as SVG commands, each relative to the last, so that it can start anywhere."""
+def _steps(outline: Path, cuts: Iterable[int] = ()) -> list[str]:
+    """A cleaned path as SVG paths, with a new one from each corner in `cuts`.
+
+    Each command is relative to the last, so that an uncut path can start anywhere.
+    """
     corners, codes = np.asarray(outline.vertices)[:-1], np.asarray(outline.codes)[:-1]
     if len(codes) > MOST_CORNERS:
         raise _NeedsPixels
     starts, closing = np.flatnonzero(codes == Path.MOVETO), np.flatnonzero(codes == Path.CLOSEPOLY)
     corners[closing] = corners[starts[starts.searchsorted(closing) - 1]]
-    steps = _whole(corners)
+    steps, commands = _whole(corners), _COMMANDS[codes].tolist()
+    for cut in cuts:
+        commands[cut] += "|m{} {}".format(*steps[cut].tolist())
     steps[1:] -= steps[:-1]
-    return "".join(_COMMANDS[codes].tolist()) % tuple(steps.ravel().tolist())
+    return ("".join(commands) % tuple(steps.ravel().tolist())).split("|")
+
+
+def _can_be_cut(gc: GraphicsContextBase, outline: Path) -> bool:
+    """Whether a line looks the same as stretches with round ends, but for its own two ends."""
+    plain = gc.get_rgb()[3] == 1 and gc.get_dashes()[1] is None
+    blunt = gc.get_joinstyle() == "round" and gc.get_capstyle() != "butt"
+    return plain and blunt and Path.CLOSEPOLY not in np.asarray(outline.codes)
 
 
 def _paint(gc: GraphicsContextBase, face: Any, point: float) -> str:
@@ -115,14 +130,18 @@ class Tracer(RendererBase):
             clip = gc.get_clip_rectangle() or self._figure.bbox
             self._shapes.append((_whole(clip.bounds).tolist(), f"<g {paint}>{paths}</g>"))
 
-    def _add_dots(self, gc: GraphicsContextBase, face: Any, diameter: float, places: Any) -> None:
-        """Dots as round-ended lines of no length, which a browser draws several times as fast."""
+    def _round_pen(self, gc: GraphicsContextBase) -> GraphicsContextBase:
         pen = self.new_gc()
         pen.copy_properties(gc)
-        pen.set_foreground(face)
         pen.set_capstyle("round")
+        return pen
+
+    def _add_dots(self, gc: GraphicsContextBase, face: Any, diameter: float, places: Any) -> None:
+        """Dots as round-ended lines of no length, which a browser draws several times as fast."""
+        pen = self._round_pen(gc)
+        pen.set_foreground(face)
         pen.set_linewidth(gc.get_linewidth() + diameter / self.points_to_pixels(1))
-        # The browser paints in tiles, and skips the paths that miss a tile.
+        # In order, so that each path of fifty touches few of the browser's tiles.
         dots = [f"M{x} {y}h0" for x, y in sorted(places.tolist())]
         self._add(pen, None, ("".join(dots[k : k + 50]) for k in range(0, len(dots), 50)))
 
@@ -134,7 +153,11 @@ class Tracer(RendererBase):
         outline = path.cleaned(
             transform, remove_nans=True, clip=crop, simplify=path.should_simplify
         )
-        self._add(gc, rgbFace, [_steps(outline)])
+        if len(outline) > LONG_LINE and rgbFace is None and _can_be_cut(gc, outline):
+            cuts = range(STRETCH, len(outline) - 2, STRETCH)
+            self._add(self._round_pen(gc), None, _steps(outline, cuts))
+        else:
+            self._add(gc, rgbFace, _steps(outline))
 
     def draw_markers(
         self,
@@ -155,7 +178,7 @@ class Tracer(RendererBase):
         if dots:
             self._add_dots(gc, rgbFace, 2 * radius, _whole(places))
         else:
-            steps = _steps(marker_path.cleaned(marker_trans))
+            (steps,) = _steps(marker_path.cleaned(marker_trans))
             self._add(gc, rgbFace, (f"M{x} {y}{steps}" for x, y in _whole(places).tolist()))
 
     def draw_path_collection(self, *arguments: Any, **options: Any) -> None:

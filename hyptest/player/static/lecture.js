@@ -74,15 +74,15 @@
     show(Math.max(slide, 0), new URLSearchParams(query));
   }
 
-  // Browsers ignore a page that changes its address at every frame of a drag.
-  let timer = null;
+  // A change of address takes a browser longer than a frame does, so it waits for a drag to pause.
+  let timer;
   function rememberSoon() {
-    timer ??= setTimeout(remember, 100);
+    clearTimeout(timer);
+    timer = setTimeout(remember, 200);
   }
 
   function remember() {
     clearTimeout(timer);
-    timer = null;
     if (current) history.replaceState(null, "", address(menu.selectedIndex, current));
   }
 

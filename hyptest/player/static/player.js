@@ -9,6 +9,26 @@ globalThis.hyptest = (() => {
     return made;
   }
 
+  const outline = (node) => `${node.nodeName} ${node.getAttributeNames?.()}`;
+
+  // Make `old`'s children like `fresh`'s, in place, so that a browser paints only what has moved.
+  function patch(old, fresh) {
+    const wanted = [...fresh.childNodes];
+    while (old.childNodes.length > wanted.length) old.lastChild.remove();
+    for (const [k, node] of wanted.entries()) {
+      const held = old.childNodes[k];
+      if (!held) old.append(node);
+      else if (outline(held) !== outline(node)) held.replaceWith(node);
+      else if (!held.isEqualNode(node)) {
+        held.nodeValue = node.nodeValue;
+        for (const { name, value } of node.attributes ?? []) {
+          if (held.getAttribute(name) !== value) held.setAttribute(name, value);
+        }
+        patch(held, node);
+      }
+    }
+  }
+
   function nearestStop({ stops }, position) {
     const distance = (stop) => Math.abs(stop - position);
     return (
@@ -111,6 +131,7 @@ globalThis.hyptest = (() => {
       this.picture = still[0] ?? element("img", { alt: "" });
       this.overlay = element("div", { className: "ht-frame" }, ...still.slice(1));
       this.overlay.setAttribute("aria-live", "polite");
+      this.overlay.setAttribute("aria-atomic", "true"); // or a number is read without its label
       this.element = element("div", { className: "ht-player" }, bar, this.picture, this.overlay);
       this.set(this.start);
     }
@@ -154,7 +175,7 @@ globalThis.hyptest = (() => {
         this.picture = picture;
         this.#backdrop = backdrop;
       }
-      this.overlay.innerHTML = html;
+      patch(this.overlay, element("template", { innerHTML: html }).content);
       this.element.classList.toggle("ht-failed", !backdrop);
     }
   }
