@@ -124,6 +124,24 @@ def test_demos_load_when_near_and_work_offline(site, chromium):
         expect(page.locator(".ht-readout")).to_contain_text("1.1%")
 
 
+def test_a_phone_can_enlarge_a_picture_and_keep_its_controls_in_view(site, chromium):
+    with open_page(390, 760, pixel_ratio=1) as page:
+        page.goto(lesson_url(site, "00"))
+        demo = page.locator(".ht-player")
+        demo.get_by_role("button", name="Enlarge").click()
+        demo.evaluate("demo => demo.scrollLeft = 999")
+        demo.evaluate("demo => demo.scrollIntoView({block: 'center', behavior: 'instant'})")
+        shapes = demo.locator(".ht-shapes").bounding_box()
+        assert shapes == pytest.approx(demo.locator("img").bounding_box())
+        assert shapes["x"] < -200 and shapes["x"] + shapes["width"] > 360
+        for part in ".ht-bar", ".ht-readout":
+            expect(demo.locator(part)).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+        demo.get_by_role("button", name="Shrink").click()
+        expect(demo.locator("img")).to_be_in_viewport(ratio=1)
+
+
 def test_without_scripts_the_picture_shows(site, chromium):
     with open_page(pixel_ratio=1) as page:
         plain = page.context.browser.new_page(java_script_enabled=False)

@@ -105,6 +105,16 @@ globalThis.hyptest = (() => {
     },
   };
 
+  // On a phone a whole figure is small. Enlarged, it scrolls sideways under the controls.
+  function enlarger() {
+    const button = element("button", { type: "button", className: "ht-enlarge" }, "Enlarge");
+    button.onclick = () => {
+      const enlarged = button.closest(".ht-player").classList.toggle("ht-enlarged");
+      button.textContent = enlarged ? "Shrink" : "Enlarge";
+    };
+    return button;
+  }
+
   // A demo in the page. `frameAt(state)` gives a promise of a frame. `still`, if given, is
   // the picture and read-out to show until the first frame comes.
   class Player {
@@ -116,7 +126,7 @@ globalThis.hyptest = (() => {
     constructor({ alt, controls }, frameAt, still = []) {
       Object.assign(this, { alt, controls, frameAt });
       const bar = element("div", { className: "ht-bar" });
-      const buttons = element("div", { className: "ht-actions" });
+      const buttons = element("div", { className: "ht-actions" }, enlarger());
       this.shows = controls.map((control, k) => {
         const move = (to) => this.#move(this.state.with(k, to(this.state[k])));
         const [made, show] = kinds[control.kind](control, move);
