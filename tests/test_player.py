@@ -4,6 +4,7 @@ import re
 import shutil
 from base64 import b64decode
 from io import BytesIO
+from itertools import permutations
 from math import prod
 
 import ipywidgets as widgets
@@ -24,6 +25,7 @@ from hyptest.player.lessons import demo_jobs
 from hyptest.player.page import lecture_page
 from hyptest.player.recording import MOST_STATES, record
 from hyptest.player.thinning import choose_stops, named_positions
+from hyptest.results import Table
 
 JOBS = [job for name in LESSONS for job in demo_jobs(FOLDER / f"{name}.ipynb").values()]
 
@@ -153,6 +155,15 @@ def open_recorded(page, tmp_path, make_demo, text="", most_states=150):
     return recording.demo["controls"]
 
 
+def wait_for_frame(page, html):
+    page.wait_for_function(
+        """html => document.querySelector(".ht-frame").innerHTML
+            == Object.assign(document.createElement("div"), {innerHTML: html}).innerHTML""",
+        arg=html,
+        timeout=20_000,
+    )
+
+
 def mismatch(shown, drawn):
     """The share of pixels that differ plainly, once blurring has forgiven half a pixel's shift."""
     a, b = (
@@ -194,17 +205,39 @@ def test_the_page_shows_what_python_does_at_random_states(name, tmp_path):
             demo.set(**values)
 
             backdrop, shapes = demo.canvas.layers()
-            page.wait_for_function(
-                """html => document.querySelector(".ht-frame").innerHTML
-                    == Object.assign(document.createElement("div"), {innerHTML: html}).innerHTML""",
-                arg=shapes + readout_html(demo.readout),
-                timeout=20_000,
-            )
+            wait_for_frame(page, shapes + readout_html(demo.readout))
             picture = page.locator(".ht-player img")
             shown = Image.open(BytesIO(b64decode(picture.get_attribute("src").partition(",")[2])))
             assert mismatch(shown, Image.open(BytesIO(backdrop))) == 0
             screenshot = Image.open(BytesIO(picture.screenshot())).crop((0, 0, width, height))
             assert mismatch(screenshot, demo.canvas.draw()) < 2e-4, values
+
+
+def shape_shifter():
+    """From one position to the next, shapes, dashes and kinds of read-out come and go."""
+    figure, ax = demos.panels()
+    ax.set(xlim=(0, 5), ylim=(0, 5))
+    (marks,), (line,) = ax.plot([], [], "s"), ax.plot([], [])
+    table = Table([("MAP", 0.1)], header=("Rule", "Errors"))
+
+    def update(k):
+        marks.set_data(range(k), range(k))
+        line.set(data=([0, 5], [1, k]), linestyle="--" if k % 2 else "-", visible=k != 3)
+        return [{"k": k}, {"k": k, "2k": 2 * k}, "Words.", (table, "More."), None][k % 5]
+
+    return demos.Demo(figure, update, "Squares.", k=demos.steps("k", [0, 1, 2, 3, 4, 5], value=0))
+
+
+@pytest.mark.usefixtures("chromium")
+def test_a_frame_leaves_nothing_of_the_last_and_keeps_what_is_the_same(tmp_path):
+    frames = Frames(shape_shifter)
+    with open_page(pixel_ratio=1) as page:
+        open_recorded(page, tmp_path, shape_shifter)
+        shapes = page.locator(".ht-shapes").element_handle()
+        for position in np.ravel(list(permutations(range(6), 2))).tolist():
+            page.get_by_role("slider").fill(str(position))
+            wait_for_frame(page, frames.at([position]).html)
+        assert shapes.evaluate("shapes => shapes.isConnected")
 
 
 @pytest.mark.usefixtures("chromium")

@@ -1,5 +1,6 @@
 """A browser must make the same picture from a demo's two layers as Matplotlib does alone."""
 
+import re
 from base64 import b64encode
 from io import BytesIO
 
@@ -122,6 +123,14 @@ def test_any_artist(page, name):
     jpeg, svg = canvas.layers()
     assert ("<path" in svg) == (name in AS_SHAPES)
     assert mismatch(page, canvas, jpeg, svg) < TOLERANCE
+
+
+def test_a_long_line_is_cut_into_stretches_that_meet():
+    svg = canvas_of(lambda ax: ax.plot(X, NOISE[0, :200])).layers()[1]
+    paths = re.findall(r' d="(.*?)"', svg)
+    corners = [np.array(re.findall(r"(-?\d+) (-?\d+)", path), int).cumsum(axis=0) for path in paths]
+    assert len(paths) > 5
+    assert [part[-1].tolist() for part in corners[:-1]] == [p[0].tolist() for p in corners[1:]]
 
 
 def test_the_comparison_sees_one_thin_line_two_pixels_out(page):
