@@ -1,6 +1,7 @@
 """The slider engine, without a browser."""
 
 import gc
+import re
 import threading
 from types import SimpleNamespace
 
@@ -10,8 +11,10 @@ import pytest
 from ipywidgets.widgets import widget
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
+from scipy import stats
 
-from hyptest import demos
+from hyptest import Problem, demos
 from hyptest.demos import Demo, panels, slider
 from hyptest.demos.engine import demo as engine
 from hyptest.demos.engine.controls import ends, stops
@@ -52,6 +55,68 @@ def test_the_quick_picture_is_the_one_that_matplotlib_would_draw(move):
         plain.draw()
     # Moving parts are painted over the axes' edges, not under them: a few pixels may differ.
     assert np.mean(abs(quick - np.asarray(plain.buffer_rgba())[..., :3]) > 8) < 0.002
+
+
+def annotation(ax):
+    return ax.annotate("cut", (1, 5), (5, 9), arrowprops={"width": 4}, bbox={"fc": "white"})
+
+
+def shifted_line(ax):
+    ax.plot([0, 1], [0, 9], transform=(shift := Affine2D()) + ax.transData)
+    return shift
+
+
+#: How to make an artist, and a change to it which Matplotlib does not report to the figure.
+UNMARKED = {
+    "an arrow's tip": (annotation, lambda note, x: setattr(note, "xy", (x, 5))),
+    "an arrow's colour": (annotation, lambda note, x: note.arrow_patch.set_color(f"C{x}")),
+    "a text's box": (annotation, lambda note, x: note.get_bbox_patch().set_facecolor(f"C{x}")),
+    "an axis label": (lambda ax: ax.set_xlabel("0"), lambda label, x: label.set_text(f"Size {x}")),
+    "a cell": (
+        lambda ax: ax.table([["0"]], loc="center")[0, 0].get_text(),
+        lambda text, x: text.set_text(str(x) * 9),
+    ),
+    "a mesh": (lambda ax: ax.pcolormesh([[0, 5]], vmax=9), lambda m, x: m.set_array([[x, 1]])),
+    "a mesh, in place": (
+        lambda ax: ax.pcolormesh([[0.0, 5]], vmax=9),
+        lambda mesh, x: mesh.get_array().fill(x),
+    ),
+    "an inset": (
+        lambda ax: ax.inset_axes((0.5, 0.5, 0.4, 0.4)).scatter(1, 1, s=900, c=1, vmin=0, vmax=9),
+        lambda dots, x: dots.set_array([x]),
+    ),
+    "corners, in place": (
+        lambda ax: ax.fill_between([0, 1], [1, 2]).get_paths()[0].vertices,
+        lambda corners, x: np.put(corners, 4, x),
+    ),
+    "a slope": (lambda ax: ax.axline((1, 1), slope=1), lambda line, x: line.set_slope(x)),
+    "a transform": (shifted_line, lambda shift, x: shift.clear().translate(x, 0)),
+}
+
+
+@pytest.mark.parametrize(("make", "move"), UNMARKED.values(), ids=UNMARKED)
+def test_a_change_that_matplotlib_does_not_mark_is_drawn(make, move):
+    def figure_and_artist():
+        figure, ax = panels()
+        ax.set(xlim=(0, 10), ylim=(0, 10))
+        return figure, make(ax)
+
+    def plain(x):
+        figure, artist = figure_and_artist()
+        move(artist, x)
+        (canvas := FigureCanvasAgg(figure)).draw()
+        return np.asarray(canvas.buffer_rgba(), dtype=int)[..., :3]
+
+    with styled():
+        figure, artist = figure_and_artist()
+        demo = Demo(figure, lambda x: move(artist, x) and None, "", x=slider("Size", 1, 9, 2))
+        layers = set()
+        for x in (4, 6, 8):
+            demo.set(x=x)
+            layers.add((bytes(demo.backdrop.value), demo.overlay.value))
+        assert len(layers) == 3
+        quick, right, last = np.array(demo.canvas.draw())[..., :3], plain(8), plain(6)
+    assert abs(quick - right).sum() < abs(last - right).sum() / 5
 
 
 def test_a_move_leaves_the_backdrop_alone_unless_a_large_artist_changes():
@@ -107,6 +172,12 @@ def test_text_in_the_readout_stays_text():
     demo = demo_of(lambda ax, line, x: ({"<i>": "<b>"}, "<script>"))
     assert not any(tag in demo.overlay.value for tag in ("<i>", "<b>", "<script>"))
     assert "&lt;script&gt;" in demo.overlay.value
+
+
+def test_a_result_in_the_readout_is_its_table():
+    rates = Problem([stats.norm(0, 1), stats.norm(2, 1)]).map_rule().rates
+    demo = demo_of(lambda ax, line, x: (rates, "Words."))
+    assert re.search("<tr><td[^>]*>miss</td>.*0.1587</td></tr>", demo.overlay.value)  # Φ(−1)
 
 
 def test_an_unknown_control_is_named():

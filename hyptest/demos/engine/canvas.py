@@ -5,11 +5,15 @@ from io import BytesIO
 from typing import Any
 
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.table import Cell
 from PIL import Image
 
 from ...plots.style import DPI, styled
+from .snapshot import Snapshot
 from .svg import Shape, Tracer
 
 
@@ -24,12 +28,17 @@ def panels(columns: int = 1, *, height: float = 3.3, **options: Any) -> tuple[Fi
     return figure, figure.subplots(ncols=columns, **options)
 
 
+def _plotted(ax: Axes) -> list[Artist]:
+    return sorted((*ax.collections, *ax.patches, *ax.lines, *ax.texts), key=Artist.get_zorder)
+
+
 class Canvas:
     """Keeps the fixed parts of a figure as a background, and lays the moving parts over it.
 
     Nobody has to list the moving parts. Matplotlib marks an artist as stale when it changes, and
     the figure too, unless the artist is "animated". So a stale figure means that something in the
     background has changed: if that is a line, a patch or a text, it is animated from then on.
+    Where Matplotlib leaves out a mark, the canvas adds it.
     """
 
     def __init__(self, figure: Figure) -> None:
@@ -45,16 +54,21 @@ class Canvas:
         self.full_draws = 0
         for artist in self._contents():
             artist.stale = False
+        #: All that the background shows, and snapshots of the plotted artists that are pixels.
+        self._fixed: list[Artist] = []
+        self._in_background = [Snapshot(artist) for artist in self._contents()]
+        self._painted: list[Snapshot] = []
 
     def _contents(self) -> list[Artist]:
         """Whatever can move, in the order of drawing."""
-        return [
-            artist
-            for ax in self.figure.axes
-            for artist in sorted(
-                (*ax.collections, *ax.patches, *ax.lines, *ax.texts), key=Artist.get_zorder
-            )
-        ]
+        return [artist for ax in self.figure.axes for artist in _plotted(ax)]
+
+    def _mark_changes(self) -> None:
+        for snapshot in self._in_background + self._painted:
+            if snapshot.differs():
+                snapshot.artist.stale = True
+        if any(artist.stale for artist in self._fixed):  # an axis label does not tell the figure
+            self.figure.stale = True
 
     def _draw_background(self) -> None:
         for artist in self._contents():
@@ -68,9 +82,18 @@ class Canvas:
             self._agg.draw()
         self._background = self._agg.copy_from_bbox(self.figure.bbox)
         self.full_draws += 1
+        self._fixed = [artist for artist in self.figure.findobj() if not artist.get_animated()]
+        plotted: list[Artist] = [
+            artist for artist in self._fixed if isinstance(artist, AxesImage | Cell)
+        ]
+        plotted += [artist for ax in self._fixed if isinstance(ax, Axes) for artist in _plotted(ax)]
+        self._in_background = [Snapshot(artist) for artist in plotted if not artist.get_animated()]
+        for artist in self._fixed:
+            artist.stale = False
 
     def _moving(self) -> list[Artist]:
         """The artists that the background, brought up to date, leaves out."""
+        self._mark_changes()
         if self._background is None or self.figure.stale:
             self._draw_background()
         return [artist for artist in self._contents() if artist.get_animated()]
@@ -80,6 +103,7 @@ class Canvas:
         self._agg.restore_region(self._background)
         for artist in artists:
             self.figure.draw_artist(artist)
+        self._painted = []
         self.figure.stale = False
         size, pixels = self._agg.get_width_height(), self._agg.buffer_rgba()
         return Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)
@@ -103,5 +127,6 @@ class Canvas:
             colour = "4:2:0" if artists else "4:4:4"
             self._paint(artists).save(file, "jpeg", quality=90, subsampling=colour)
             self._jpeg, self._in_jpeg = file.getvalue(), artists
+            self._painted = [Snapshot(artist) for artist in artists]
         self.figure.stale = False
         return self._jpeg, self._tracer.svg(shapes)

@@ -8,9 +8,9 @@ from html import escape
 import numpy as np
 
 from ...arguments import Floats
-from ...results import NO_MATHS, Table, format_cell
+from ...results import NO_MATHS, Result, Table, format_cell
 
-Part = Mapping[str, object] | Table | str
+Part = Mapping[str, object] | Table | Result | str
 #: Labelled numbers, a table, a sentence, or several of these one above the other.
 Readout = Part | tuple[Part, ...] | None
 
@@ -57,7 +57,7 @@ def _text(value: object) -> str:
 
 
 def _part_html(part: Part) -> str:
-    if isinstance(part, Table):
+    if isinstance(part, Table | Result):
         return part._repr_html_()
     if not isinstance(part, Mapping):
         return f'<div class="ht-sentence" style="margin:4px 0">{_text(part)}</div>'
