@@ -166,6 +166,7 @@ def test_a_clicker_the_address_and_a_stopped_server():
         page.go_back()
         expect(readout).to_contain_text("2.69 V")
         noise.press("ArrowDown")
+        assert page.evaluate("location.hash") == "#The%20MAP%20rule?noise=1.95"  # with no wait
         expect(page).to_have_url(re.compile(r":\d+/#The%20MAP%20rule\?noise=1.95$"))
         page.reload()
         expect(readout).to_contain_text("2.61 V")  # 1 + (1.95²/2) ln(7/3)
@@ -199,6 +200,7 @@ def test_an_export_is_one_file_that_needs_nothing(tmp_path):
     env = os.environ | {"HYPTEST_CACHE": str(tmp_path), "PYTHONUTF8": "1"}
     run = subprocess.run(command, cwd=stick, env=env, capture_output=True, encoding="utf-8")
     assert "Recording 2 demos: 100%" in run.stderr
+    assert len(re.findall(r"(?s)At \{'slope': 0.*?ZeroDivisionError", run.stderr)) == 1
     assert "shows an error at 2 of its settings" in run.stdout
     assert [path.name for path in stick.iterdir()] == ["talk.html"]
 

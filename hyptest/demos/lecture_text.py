@@ -1,6 +1,8 @@
 """A lecturer's words as HTML: text stays text, and LaTeX becomes a drawing that needs no font."""
 
 import re
+import unicodedata
+from contextlib import suppress
 from html import escape
 from xml.etree.ElementTree import tostring
 
@@ -47,8 +49,24 @@ def split_maths(text: str) -> list[str]:
 
 
 def plain_text(text: str) -> str:
-    """`text` for a menu or a message, where nothing can be typeset."""
-    return "".join(split_maths(text))
+    r"""`text` for a menu or a message, where nothing can be typeset.
+
+    >>> plain_text(r"The size $\alpha$ of $\Delta \chi^2$")
+    'The size α of Δχ^2'
+    """
+    parts = enumerate(split_maths(text))
+    return "".join(
+        re.sub(r"\\([a-zA-Z]+) ?", _letter, part) if k % 2 else part for k, part in parts
+    )
+
+
+def _letter(command: re.Match[str]) -> str:
+    """The Greek letter that a LaTeX command names, or else the command."""
+    name = command[1].upper().replace("LAMBDA", "LAMDA")  # Unicode's spelling
+    with suppress(KeyError):
+        letter = unicodedata.lookup(f"GREEK SMALL LETTER {name}")
+        return letter if command[1].islower() else letter.upper()
+    return command[0]
 
 
 def text_html(text: str) -> str:

@@ -1,5 +1,7 @@
 """What a demo shows at each position of its controls."""
 
+import sys
+import traceback
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from html import escape
@@ -33,6 +35,7 @@ class Frames:
                 "return demos.Demo(...)."
             )
         self.controls = [describe(name, widget) for name, widget in self.demo.controls.items()]
+        self._has_failed = False
 
     def at(self, state: Sequence[int]) -> Frame:
         """The frame with each control at its position in `state`."""
@@ -42,6 +45,9 @@ class Frames:
             self.demo.set(**values)
         except Exception as error:
             self.demo.canvas.figure.stale = True  # a half-drawn background must not be used again
+            if not self._has_failed:  # the page may be handed out, so it quotes no code
+                print(f"At {values}:\n{traceback.format_exc(-3)}", file=sys.stderr, flush=True)
+            self._has_failed = True
             return _failed(f"{type(error).__name__}: {error}")
         # One control may limit another, and the picture must never disagree with the labels.
         for control, _ in pairs:

@@ -74,7 +74,8 @@
     show(Math.max(slide, 0), new URLSearchParams(query));
   }
 
-  // A change of address takes a browser longer than a frame does, so it waits for a drag to pause.
+  // A change of address takes a browser longer than a frame does, so it waits for a drag to pause
+  // or end.
   let timer;
   function rememberSoon() {
     clearTimeout(timer);
@@ -149,6 +150,7 @@
   find("previous").onclick = actions.PageUp;
   find("next").onclick = actions.PageDown;
   find("reveal").onclick = actions.a;
+  for (const end of ["click", "keyup"]) find("stage").addEventListener(end, remember);
   addEventListener("popstate", showAddress);
   // The token is in a cookie by now, and must not be projected or copied with a link.
   if (ask) history.replaceState(null, "", location.pathname + location.hash);
