@@ -97,7 +97,7 @@ def lyons_toy(start: Start) -> Demo:
         amplitude=slider("Amplitude", 0.01, 0.07, value=0.05, step=0.005, limits=(0.001, 0.2)),
         events=steps("Events in all", totals, value=10_000, limits=(100, 200000)),
         bins=steps("Bins", [5, 10, 20, 50, 100, 200, 500, 1000], value=100, limits=(3, 2000)),
-        experiments=steps("Experiments", counts, value=500, limits=(10, 50000)),
+        experiments=steps("Experiments per theory", counts, value=500, limits=(10, 50000)),
         seed=new_sample(),
     )
     most_events, most_experiments = ends(controls["events"])[1], ends(controls["experiments"])[1]

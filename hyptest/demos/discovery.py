@@ -88,6 +88,7 @@ def exposure(start: Start) -> Demo:
             "Events seen": f"{counts[now]}",
             "H0 expects": f"{background * years:.4g}",
             "Significance seen": _in_sigma(z[now]),
+            "Highest so far": _in_sigma(z[: now + 1].max()),
             "Median if H1": _in_sigma(quantiles[2, now]),
             "Chance of 5σ if H1": chance(powers[now], ".0%"),
         }
