@@ -52,6 +52,12 @@ def test_lessons_keep_their_pictures_and_folds_and_lose_their_dead_widgets(site)
         assert "$" not in page.text, name
 
 
+def test_what_only_jupyter_can_do_is_left_out_or_says_so(site):
+    assert "Shift+Enter" not in article(site / "notebooks" / "00_start_here.html").text
+    own_data = article(site / "notebooks" / "11_your_own_data.html")
+    assert own_data.text.count("The button for your own is in Jupyter") == 2
+
+
 def test_reference_has_every_public_name(site):
     entries = "".join(page.read_text("utf-8") for page in site.glob("docs/api-*.html"))
     for part in ("", ".datasets", ".plots", ".demos", ".exercises"):
@@ -142,6 +148,13 @@ def test_a_phone_can_enlarge_a_picture_and_keep_its_controls_in_view(site, chrom
         expect(demo.locator("img")).to_be_in_viewport(ratio=1)
 
 
+def test_the_theme_button_can_be_clicked(site, chromium):
+    with open_page(pixel_ratio=1) as page:
+        page.goto(lesson_url(site, "00"))
+        page.locator(".content-icon-container .theme-toggle").click(timeout=10_000)
+        expect(page.locator("body")).to_have_attribute("data-theme", "dark")
+
+
 def test_without_scripts_the_picture_shows(site, chromium):
     with open_page(pixel_ratio=1) as page:
         plain = page.context.browser.new_page(java_script_enabled=False)
@@ -179,7 +192,8 @@ def test_every_exercise_replies_as_in_jupyter_or_offers_the_notebook(site, chrom
             page.goto(lesson_url(site, name[:2]))
             made = [find(exercise) for exercise, _, _ in exercises(name)]
             checked = [exercise for exercise in made if exercise.lookup()["kind"] != "function"]
-            assert page.locator(".ht-in-jupyter a[download]").count() == len(made) - len(checked)
+            offers = page.locator(".ht-in-jupyter", has_text="Your code is checked")
+            assert offers.locator("a[download]").count() == len(made) - len(checked)
             for exercise, place in zip(checked, page.locator(".ht-exercise").all(), strict=True):
                 answers = answers_to_try(exercise, rng)
                 replies = [exercise.judge(a[0] if len(a) == 1 else a).as_dict() for a in answers]
@@ -192,7 +206,11 @@ def test_a_reader_types_an_answer_and_downloads_the_lesson(site, chromium):
         page.goto(lesson_url(site, "01"))
         box, reply = page.get_by_label("p_bent"), page.locator(".ht-exercise", has_text="p_bent")
         # 0.1 × 0.8 / (0.1 × 0.8 + 0.9 × 0.5)
-        typed = {"8 / 53": "Right", "": "Not attempted", "15%": "per cent", "0,151": "Not yet"}
+        typed = {"8 / 53": "Right", "": "Not attempted", "15%": "per cent", "0,151": "commas"}
+        typed |= {"0.1*0.8 / (0.1 × 0.8 + .9*5e-1)": "Right", "1 − 45/53": "Right", "(8/53": "Type"}
+        typed |= {"8 53": "Type", "1/0": "Type", "0x10": "Type", "2 +": "Type", "alert(1)": "Type"}
+        for sums in "-2**2 + 1", "2**3**2", "24 / 2 / 3 - 5 - 6", "3 * -(1 - 2**-2) + +9":
+            typed[sums] = f" {eval(sums):g} is not"
         for text, words in typed.items():
             box.fill(text)
             box.press("Enter")

@@ -30,11 +30,16 @@ CAPTION = r"\1The demo at its starting values. Its sliders need JavaScript, or t
 DOWNLOAD = '<a href="{0}.ipynb" download>download this lesson</a>'
 INSTALL = '<a href="../docs/install.html">install the course</a>'
 ON_THE_SITE = f"""```{{note}}
-The sliders work on this page, and so do the exercises that ask for a number or a choice. To run or
-change the code, {DOWNLOAD} and {INSTALL}.
+The sliders work on this page: drag them, or step them with the arrow keys. Some stop only at chosen
+values. Answers that are a number or a choice are checked here too. To run or change the code,
+{DOWNLOAD} and {INSTALL}.
 ```"""
-IN_JUPYTER = f"""<p class="ht-in-jupyter">Your code is checked in Jupyter:
-{DOWNLOAD} and {INSTALL}.</p>"""
+#: What only Jupyter can do, and the words that the page has in its place.
+ONLY_IN_JUPYTER = {
+    "function": "Your code is checked in Jupyter",
+    "workings": "You can check your result here. The code above runs in Jupyter",
+    "upload": "This page shows the example file. The button for your own is in Jupyter",
+}
 
 #: The opening tag of each recorded demo, by its lesson and the index of its cell.
 demo_tags: dict[tuple[str, int], str] = {}
@@ -94,16 +99,17 @@ def prepare_lesson(app: Sphinx, name: str, source: list[str]) -> None:
     for index, cell in enumerate(lesson.cells):
         if cell.cell_type != "code":
             continue
+        has_upload = "upload_button(" in cell.source
         cell.outputs = [output for output in cell.outputs if worth_showing(output)]
         for output in cell.outputs:
             if html := output.get("data", {}).get("text/html"):
                 html = html.replace(STILL, demo_tags.get((name, index), STILL))
                 html = STAND_IN_STYLE.sub("", html)
                 output.data["text/html"] = STILL_NOTE.sub(CAPTION, html)
-        for exercise in checked_names(cell.source):
-            if exercise in catalogue():
-                html = answer_box(exercise, cell.source) or IN_JUPYTER.format(stem)
-                cell.outputs.append(nbformat.v4.new_output("display_data", {"text/html": html}))
+        exercises = [each for each in checked_names(cell.source) if each in catalogue()]
+        added = [answer_box(exercise, cell.source, stem) for exercise in exercises]
+        for html in added + [in_jupyter("upload", stem)] * has_upload:
+            cell.outputs.append(nbformat.v4.new_output("display_data", {"text/html": html}))
     note = ON_THE_SITE.replace("{0}", stem)
     lesson.cells.insert(1, nbformat.v4.new_markdown_cell(note))
     source[0] = nbformat.writes(lesson)
@@ -115,11 +121,16 @@ def worth_showing(output: nbformat.NotebookNode) -> bool:
     return text is None or not re.search(r"\A\Z|use this upload button|Not attempted yet", text)
 
 
-def answer_box(exercise: str, source: str) -> str | None:
-    """What the page's script makes into a form, or None if the answer is a function."""
+def in_jupyter(what: str, lesson: str) -> str:
+    way = f"{DOWNLOAD.format(lesson)} and {INSTALL}"
+    return f'<p class="ht-in-jupyter">{ONLY_IN_JUPYTER[what]}: {way}.</p>'
+
+
+def answer_box(exercise: str, source: str, lesson: str) -> str:
+    """What the page's script makes into a form or, for a function, how to get the notebook."""
     table = find(exercise).lookup()
     if table["kind"] == "function":
-        return None
+        return in_jupyter("function", lesson)
     # The cell's own names for the answers label the boxes.
     statements = ast.parse(source).body
     blanks = [re.fullmatch(r"(\w+) = \.\.\.", ast.unparse(line)) for line in statements[:-1]]
@@ -127,10 +138,11 @@ def answer_box(exercise: str, source: str) -> str | None:
     size = table.get("size", 1)
     table["labels"] = checked if len(checked) == size else [f"Number {k + 1}" for k in range(size)]
     table["replaces_code"] = all(blanks)
-    return (
+    box = (
         f'<div class="ht-exercise" data-exercise={json_attribute(table)}>'
         "<p>Checking your answer here needs JavaScript.</p></div>"
     )
+    return box if all(blanks) else box + in_jupyter("workings", lesson)
 
 
 def offer_notebooks(app: Sphinx, error: Exception | None) -> None:

@@ -56,7 +56,8 @@ class Choice(Exercise):
     def lookup(self) -> dict[str, Any]:
         """What a web page needs to give the same replies as `judge`, ready for JSON."""
         options = [{"option": o, "reply": reply.as_dict()} for o, reply in self._replies.items()]
-        return {"kind": "choice", "options": options, "blank": NOT_ATTEMPTED.as_dict()}
+        blank = Feedback("not attempted", "Choose one of the options.")
+        return {"kind": "choice", "options": options, "blank": blank.as_dict()}
 
 
 def _plain(option: str) -> str:

@@ -18,6 +18,10 @@ _PARTLY = (
     "{answer} is not the answer, but it is right in position {parts} (counting from 1). "
     "The hint below may help."
 )
+_UNREADABLE = (
+    "Type a number or some arithmetic, such as 8100, 0.25, 1.2e-7 or 3 / (3 + 5). "
+    "Use a decimal point, and leave out commas, units and per cent signs."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +120,7 @@ class Number(Numerical):
             "otherwise": Feedback("wrong", _OTHERWISE).as_dict(),
             "partly": Feedback("wrong", _PARTLY).as_dict(),
             "blank": NOT_ATTEMPTED.as_dict(),
-            "not_numbers": self.judge("text").as_dict(),
+            "not_numbers": Feedback("wrong", _UNREADABLE).as_dict(),
         }
 
 
