@@ -22,6 +22,7 @@ _MATHS = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_COMMAND = re.compile(r"\\([a-zA-Z]+) ?")
 #: The font size at which a formula is drawn. Its lengths are then given in ems.
 _SIZE = 24
 
@@ -55,9 +56,7 @@ def plain_text(text: str) -> str:
     'The size α of Δχ^2'
     """
     parts = enumerate(split_maths(text))
-    return "".join(
-        re.sub(r"\\([a-zA-Z]+) ?", _letter, part) if k % 2 else part for k, part in parts
-    )
+    return "".join(_COMMAND.sub(_letter, part) if k % 2 else part for k, part in parts)
 
 
 def _letter(command: re.Match[str]) -> str:

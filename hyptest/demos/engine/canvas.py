@@ -82,11 +82,12 @@ class Canvas:
             self._agg.draw()
         self._background = self._agg.copy_from_bbox(self.figure.bbox)
         self.full_draws += 1
+        self._watch_background()
+
+    def _watch_background(self) -> None:
         self._fixed = [artist for artist in self.figure.findobj() if not artist.get_animated()]
-        plotted: list[Artist] = [
-            artist for artist in self._fixed if isinstance(artist, AxesImage | Cell)
-        ]
-        plotted += [artist for ax in self._fixed if isinstance(ax, Axes) for artist in _plotted(ax)]
+        plotted = [artist for ax in self._fixed if isinstance(ax, Axes) for artist in _plotted(ax)]
+        plotted += [artist for artist in self._fixed if isinstance(artist, AxesImage | Cell)]
         self._in_background = [Snapshot(artist) for artist in plotted if not artist.get_animated()]
         for artist in self._fixed:
             artist.stale = False
