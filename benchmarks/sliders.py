@@ -1,6 +1,7 @@
 """A slider's move to the new picture on screen, at pixel ratio 2.
 
-The site is built from nothing, which takes minutes, unless HYPTEST_CACHE names a cache to use.
+The site and the lecture are recorded from nothing, which takes minutes, unless HYPTEST_CACHE names
+a cache to use.
 """
 
 import os
@@ -17,7 +18,7 @@ from typing import Any
 import nbformat
 import numpy as np
 from jupyter_browser import drag, jupyter_lab, open_notebook, open_window, run_command
-from lecture_browser import lecturing
+from lecture_browser import COMMAND, lecturing
 from lesson_files import DEMOS, FOLDER
 
 from .harness import Row, duration, figures
@@ -237,15 +238,24 @@ def _in_jupyter() -> Generator[Row, None, np.ndarray]:
     return interact
 
 
-def _in_a_lecture(interact: np.ndarray) -> Iterator[Row]:
+def _each_slide(address: str) -> list[np.ndarray]:
     times = []
-    with lecturing() as (_, address), open_window() as page:
+    with open_window() as page:
         page.goto(address)
         for _ in page.locator(".ht-titles option").all():
             page.locator(".ht-shapes").wait_for()
             times.append(_slowest_of(page.locator(".ht-slider")))
             page.keyboard.press("PageDown")
-    yield from _summary("served lecture", times, interact)
+    return times
+
+
+def _in_a_lecture(interact: np.ndarray) -> Iterator[Row]:
+    with lecturing() as (_, address):
+        yield from _summary("served lecture", _each_slide(address), interact)
+    with TemporaryDirectory() as folder:
+        file, env = Path(folder, "lecture.html"), {"HYPTEST_CACHE": folder, **os.environ}
+        subprocess.run([*COMMAND, f"--export={file}"], env=env, check=True, stdout=sys.stderr)
+        yield from _summary("exported lecture", _each_slide(file.as_uri()), interact)
 
 
 def _build_site(site: Path) -> float:
@@ -274,7 +284,7 @@ def _on_the_site(interact: np.ndarray) -> Iterator[Row]:
                     sliders = demo.locator(".ht-slider")
                     times.append(_slowest_of(sliders))
                     drags += [slider.evaluate(TIME_DRAG) for slider in sliders.all()]
-    yield from _summary("recorded", times, interact)
+    yield from _summary("web site", times, interact)
     shares, rates = np.transpose(drags)
     for test, result in {
         "building it, with every recording": duration(builds[0]),
