@@ -119,6 +119,14 @@ def test_a_change_that_matplotlib_does_not_mark_is_drawn(make, move):
     assert abs(quick - right).sum() < abs(last - right).sum() / 5
 
 
+def test_new_limits_leave_a_band_under_the_lines():
+    figure, ax = panels()
+    band, _ = ax.axvspan(0, 1), ax.plot([0, 1], [0, 1])
+    demo = Demo(figure, lambda x: ax.set_xlim(0, x) and None, "", x=slider("End", 1, 9, 2))
+    demo.set(x=4)
+    assert not band.get_animated()
+
+
 def test_a_move_leaves_the_backdrop_alone_unless_a_large_artist_changes():
     def move(ax, line, x):
         if x != 8:

@@ -99,7 +99,6 @@ def prepare_lesson(app: Sphinx, name: str, source: list[str]) -> None:
     for index, cell in enumerate(lesson.cells):
         if cell.cell_type != "code":
             continue
-        has_upload = "upload_button(" in cell.source
         cell.outputs = [output for output in cell.outputs if worth_showing(output)]
         for output in cell.outputs:
             if html := output.get("data", {}).get("text/html"):
@@ -108,7 +107,9 @@ def prepare_lesson(app: Sphinx, name: str, source: list[str]) -> None:
                 output.data["text/html"] = STILL_NOTE.sub(CAPTION, html)
         exercises = [each for each in checked_names(cell.source) if each in catalogue()]
         added = [answer_box(exercise, cell.source, stem) for exercise in exercises]
-        for html in added + [in_jupyter("upload", stem)] * has_upload:
+        if "upload_button(" in cell.source:
+            added.append(in_jupyter("upload", stem))
+        for html in added:
             cell.outputs.append(nbformat.v4.new_output("display_data", {"text/html": html}))
     note = ON_THE_SITE.replace("{0}", stem)
     lesson.cells.insert(1, nbformat.v4.new_markdown_cell(note))

@@ -56,7 +56,7 @@ class Canvas:
             artist.stale = False
         #: All that the background shows, and snapshots of the plotted artists that are pixels.
         self._fixed: list[Artist] = []
-        self._in_background = [Snapshot(artist) for artist in self._contents()]
+        self._in_background: list[Snapshot] = []
         self._painted: list[Snapshot] = []
 
     def _contents(self) -> list[Artist]:
@@ -94,7 +94,8 @@ class Canvas:
 
     def _moving(self) -> list[Artist]:
         """The artists that the background, brought up to date, leaves out."""
-        self._mark_changes()
+        if not self.figure.stale:  # new limits would make a span seem to have moved
+            self._mark_changes()
         if self._background is None or self.figure.stale:
             self._draw_background()
         return [artist for artist in self._contents() if artist.get_animated()]
