@@ -151,25 +151,29 @@ TIME_LOADING = """async demo => {
   return (performance.now() - start) / 1000;
 }"""
 # Moves a slider at each of the screen's frames. Gives the share of moves whose picture was in
-# place within that frame, and the frames in a second.
+# place within that frame, and the frames in a second. Neighbouring positions may look alike, so
+# each picture is compared with the one that its position shows when given time.
 TIME_DRAG = """async slider => {
   const input = slider.querySelector('input'), frame = () => new Promise(requestAnimationFrame);
-  let pictures = 0, shown = 0, direction = 1;
-  const watcher = new MutationObserver(() => pictures++);
-  const changes = {childList: true, attributes: true, characterData: true, subtree: true};
-  watcher.observe(slider.closest('.ht-player').querySelector('.ht-frame'), changes);
-  const start = await frame(), moves = 120;
-  let now;
+  const find = css => slider.closest('.ht-player').querySelector(css);
+  const look = () => find('img').src + find('.ht-frame').innerHTML;
+  const start = await frame(), moves = 120, seen = [], settled = {};
+  let now, direction = 1;
   for (let move = 0; move < moves; move++) {
     if (input.value == (direction > 0 ? input.max : 0)) direction = -direction;
-    const before = pictures;
     input.stepUp(direction);
     input.dispatchEvent(new Event('input'));
     now = await frame();
-    shown += pictures > before;
+    seen.push([input.value, look()]);
   }
-  watcher.disconnect();
-  return [shown / moves, 1000 * moves / (now - start)];
+  for (const position of new Set(seen.map(([position]) => position))) {
+    input.value = position;
+    input.dispatchEvent(new Event('input'));
+    await new Promise(resolve => setTimeout(resolve, 50));
+    settled[position] = look();
+  }
+  const shown = seen.filter(([position, picture]) => picture == settled[position]);
+  return [shown.length / moves, 1000 * moves / (now - start)];
 }"""
 
 
@@ -293,7 +297,7 @@ def _on_the_site(interact: np.ndarray) -> Iterator[Row]:
         "a demo's loading, median and slowest": ", ".join(
             map(duration, [median(loads), max(loads)])
         ),
-        "frames of a drag with a new picture, on the worst slider": f"{min(shares):.0%}",
+        "frames of a drag with their own picture, on the worst slider": f"{min(shares):.0%}",
         "frames a second in a drag, median and worst": f"{median(rates):.0f}, {min(rates):.0f}",
     }.items():
         yield {"The site": test, "Result": result}
