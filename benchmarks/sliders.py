@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -71,7 +71,7 @@ widgets.VBox([control, figure.canvas])
 MEMORY = "import gc, psutil; gc.collect(); print(psutil.Process().memory_info().rss / 1e6)"
 
 NAMES = list(dict.fromkeys(DEMOS))
-STEPS = 60
+STEPS, PEER_STEPS = 60, 10
 # Steps a slider by its arrow keys. Each step that brings a new picture gives two times: to the
 # frame that paints the last of it, and to that frame's presentation, from Chromium's Element
 # Timing. That covers only images and text, so a demo's shapes are timed by the read-out, which is
@@ -178,8 +178,8 @@ TIME_DRAG = """async slider => {
 
 
 @contextmanager
-def _notebook(*sources: str) -> Iterator[Any]:
-    with TemporaryDirectory() as folder, jupyter_lab(folder) as url, open_window() as page:
+def _notebook(page: Any, *sources: str) -> Iterator[None]:
+    with TemporaryDirectory() as folder, jupyter_lab(folder) as url:
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         cells = [nbformat.v4.new_code_cell(source) for source in (IMPORTS, *sources)]
         nbformat.write(
@@ -187,7 +187,8 @@ def _notebook(*sources: str) -> Iterator[Any]:
         )
         open_notebook(page, url("b.ipynb"))
         _run_cell(page, 0)
-        yield page
+        yield
+        page.goto("about:blank")
 
 
 def _run_cell(page: Any, index: int) -> Any:
@@ -196,22 +197,33 @@ def _run_cell(page: Any, index: int) -> Any:
     return page.locator(".jp-Cell").nth(index).locator(".jp-Cell-outputArea")
 
 
-def _slowest_slider(page: Any, cell: int) -> np.ndarray:
-    """The median times of a step, on whichever slider of the cell's output is slowest."""
+def _sliders_of_cell(page: Any, cell: int) -> Any:
     output = _run_cell(page, cell)
     output.locator(".noUi-handle").first.wait_for()
     output.evaluate("output => output.scrollIntoView({block: 'center'})")
     page.wait_for_timeout(700)
-    return _slowest_of(output.locator(".widget-hslider"))
+    return output.locator(".widget-hslider")
 
 
-def _slowest_of(sliders: Any) -> np.ndarray:
-    runs = [slider.evaluate(TIME_STEPS, [STEPS, 50]) for slider in sliders.all()]
-    return np.max([np.median(times, axis=0) for times in runs if times], axis=0)
+def _race(sliders: Any, interact: Any) -> np.ndarray:
+    """The slowest slider's median times to paint and to present, then the same for `interact`.
+
+    A machine's speed drifts within minutes, so `interact` is timed just before and just after.
+    """
+
+    def steps(slider: Any, count: int) -> list[list[float]]:
+        slider.page.bring_to_front()
+        return slider.evaluate(TIME_STEPS, [count, 50])
+
+    peer = steps(interact, PEER_STEPS)
+    runs = [steps(slider, STEPS) for slider in sliders.all()]
+    peer += steps(interact, PEER_STEPS)
+    sliders.page.bring_to_front()
+    slowest = np.max([np.median(times, axis=0) for times in runs if times], axis=0)
+    return np.array([slowest, np.median(peer, axis=0)])
 
 
-def _row(name: str, times: np.ndarray, interact: np.ndarray) -> Row:
-    ratios = interact / times
+def _row(name: str, times: np.ndarray, ratios: np.ndarray) -> Row:
     return {
         "Slider": name,
         "Painted": duration(times[0]),
@@ -221,45 +233,54 @@ def _row(name: str, times: np.ndarray, interact: np.ndarray) -> Row:
     }
 
 
-def _summary(place: str, times: list[np.ndarray], interact: np.ndarray) -> Iterator[Row]:
-    yield _row(f"**median demo, {place}**", np.median(times, axis=0), interact)
-    yield _row(f"**slowest demo, {place}**", np.max(times, axis=0), interact)
+def _one_race(name: str, race: np.ndarray) -> Row:
+    return _row(name, race[0], race[1] / race[0])
 
 
-def _in_jupyter() -> Generator[Row, None, np.ndarray]:
-    """Yields its rows, and returns the times of `interact`."""
-    with _notebook(INTERACT, ROUND_TRIP, *(f"demos.{name}()" for name in NAMES), IPYMPL) as page:
-        interact = _slowest_slider(page, 1)
-        width = page.locator(".jp-Cell").nth(1).locator("img").evaluate("img => img.naturalWidth")
-        yield _row(f"`interact`, {width:,} pixels wide", interact, interact)
-        yield _row("round trip with a tiny picture", _slowest_slider(page, 2), interact)
-        times = []
-        for cell, name in enumerate(NAMES, 3):
-            times.append(_slowest_slider(page, cell))
-            yield _row(f"`{name}`", times[-1], interact)
-        yield from _summary("JupyterLab", times, interact)
-        yield _row("ipympl", _slowest_slider(page, len(NAMES) + 3), interact)
-    return interact
+def _summary(place: str, races: list[np.ndarray]) -> Iterator[Row]:
+    times, peer = np.swapaxes(races, 0, 1)
+    ratios = peer / times
+    yield _row(f"`interact`, beside the {place}", np.median(peer, axis=0), np.ones(2))
+    yield _row(f"**median demo, {place}**", *np.median([times, ratios], axis=1))
+    yield _one_race(f"**worst demo, {place}**", races[ratios[:, 1].argmin()])
 
 
-def _each_slide(address: str) -> list[np.ndarray]:
-    times = []
-    with open_window() as page:
-        page.goto(address)
-        for _ in page.locator(".ht-titles option").all():
-            page.locator(".ht-shapes").wait_for()
-            times.append(_slowest_of(page.locator(".ht-slider")))
-            page.keyboard.press("PageDown")
-    return times
+def _in_jupyter(page: Any, interact: Any) -> Iterator[Row]:
+    with _notebook(page, ROUND_TRIP, *(f"demos.{name}()" for name in NAMES), IPYMPL):
+
+        def race(cell: int) -> np.ndarray:
+            return _race(_sliders_of_cell(page, cell), interact)
+
+        yield _one_race("round trip with a tiny picture", race(1))
+        races = []
+        for cell, name in enumerate(NAMES, 2):
+            races.append(race(cell))
+            yield _one_race(f"`{name}`", races[-1])
+        yield from _summary("notebook", races)
+        yield _one_race("ipympl", race(len(NAMES) + 2))
 
 
-def _in_a_lecture(interact: np.ndarray) -> Iterator[Row]:
+def _each_slide(page: Any, address: str, interact: Any) -> list[np.ndarray]:
+    races = []
+    page.goto(address)
+    for _ in page.locator(".ht-titles option").all():
+        page.locator(".ht-shapes").wait_for()
+        races.append(_race(page.locator(".ht-slider"), interact))
+        page.keyboard.press("PageDown")
+    page.goto("about:blank")
+    return races
+
+
+def _in_a_served_lecture(page: Any, interact: Any) -> Iterator[Row]:
     with lecturing() as (_, address):
-        yield from _summary("served lecture", _each_slide(address), interact)
+        yield from _summary("served lecture", _each_slide(page, address, interact))
+
+
+def _in_an_exported_lecture(page: Any, interact: Any) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         file, env = Path(folder, "lecture.html"), {"HYPTEST_CACHE": folder, **os.environ}
         subprocess.run([*COMMAND, f"--export={file}"], env=env, check=True, stdout=sys.stderr)
-        yield from _summary("exported lecture", _each_slide(file.as_uri()), interact)
+        yield from _summary("exported lecture", _each_slide(page, file.as_uri(), interact))
 
 
 def _build_site(site: Path) -> float:
@@ -270,25 +291,24 @@ def _build_site(site: Path) -> float:
     return time.perf_counter() - start
 
 
-def _on_the_site(interact: np.ndarray) -> Iterator[Row]:
-    times, loads, drags = [], [], []
+def _on_the_site(page: Any, interact: Any) -> Iterator[Row]:
+    races, loads, drags = [], [], []
     with TemporaryDirectory() as folder:
         site = Path(folder, "site")
         builds = _build_site(site), _build_site(site)
         sizes = [path.stat().st_size / 1e6 for path in site.glob("_static/recordings/*")]
-        with open_window() as page:
-            for lesson in sorted(site.glob("notebooks/*.html")):
-                for k in range(lesson.read_text("utf-8").count("data-frames=")):
-                    page.goto("about:blank")  # so that no neighbour has loaded this demo
-                    page.goto(lesson.as_uri())
-                    page.evaluate("window.MathJax?.startup.promise")
-                    demo = page.locator(".ht-player").nth(k)
-                    loads.append(demo.evaluate(TIME_LOADING))
-                    page.wait_for_timeout(700)
-                    sliders = demo.locator(".ht-slider")
-                    times.append(_slowest_of(sliders))
-                    drags += [slider.evaluate(TIME_DRAG) for slider in sliders.all()]
-    yield from _summary("web site", times, interact)
+        for lesson in sorted(site.glob("notebooks/*.html")):
+            for k in range(lesson.read_text("utf-8").count("data-frames=")):
+                page.goto("about:blank")  # so that no neighbour has loaded this demo
+                page.goto(lesson.as_uri())
+                page.evaluate("window.MathJax?.startup.promise")
+                demo = page.locator(".ht-player").nth(k)
+                loads.append(demo.evaluate(TIME_LOADING))
+                page.wait_for_timeout(700)
+                sliders = demo.locator(".ht-slider")
+                races.append(_race(sliders, interact))
+                drags += [slider.evaluate(TIME_DRAG) for slider in sliders.all()]
+    yield from _summary("web site", races)
     shares, rates = np.transpose(drags)
     for test, result in {
         "building it, with every recording": duration(builds[0]),
@@ -303,8 +323,8 @@ def _on_the_site(interact: np.ndarray) -> Iterator[Row]:
         yield {"The site": test, "Result": result}
 
 
-def _endurance() -> Iterator[Row]:
-    with _notebook("demos.map_rule()", MEMORY) as page:
+def _endurance(page: Any) -> Iterator[Row]:
+    with _notebook(page, "demos.map_rule()", MEMORY):
 
         def growth(work: Any, rounds: int) -> str:
             work(10)  # a few rounds first, to fill the caches
@@ -331,7 +351,8 @@ def _endurance() -> Iterator[Row]:
 
 
 def measure() -> Iterator[Row]:
-    interact = yield from _in_jupyter()
-    yield from _in_a_lecture(interact)
-    yield from _on_the_site(interact)
-    yield from _endurance()
+    with open_window() as page, _notebook(peer := page.context.new_page(), INTERACT):
+        interact = _sliders_of_cell(peer, 1)
+        for place in _in_jupyter, _in_a_served_lecture, _in_an_exported_lecture, _on_the_site:
+            yield from place(page, interact)
+        yield from _endurance(page)

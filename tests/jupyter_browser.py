@@ -37,10 +37,10 @@ def _chromium_page(arguments, **options):
     chromium = find_chromium()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=arguments)
-        page = browser.new_page(**options)
-        page.set_default_timeout(PATIENCE)
+        context = browser.new_context(**options)
+        context.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
-        yield page
+        yield context.new_page()
         browser.close()
 
 
