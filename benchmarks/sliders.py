@@ -172,6 +172,7 @@ TIME_DRAG = """async slider => {
     await new Promise(resolve => setTimeout(resolve, 50));
     settled[position] = look();
   }
+  if (new Set(Object.values(settled)).size < 2) throw new Error('The picture never changed.');
   const shown = seen.filter(([position, picture]) => picture == settled[position]);
   return [shown.length / moves, 1000 * moves / (now - start)];
 }"""
